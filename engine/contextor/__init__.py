@@ -1,0 +1,1 @@
+"""Turns a comment in a Python file into code. Knows nothing of LSP."""

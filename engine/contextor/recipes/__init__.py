@@ -1,0 +1,1 @@
+"""The project's own idioms, and the training examples made from them."""
