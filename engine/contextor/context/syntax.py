@@ -1,0 +1,35 @@
+"""Small helpers over tree-sitter's nodes."""
+
+from collections.abc import Iterator
+
+import tree_sitter_python
+from tree_sitter import Language, Node, Parser
+
+PYTHON = Language(tree_sitter_python.language())
+
+
+def parse(text: str) -> Node:
+    return Parser(PYTHON).parse(text.encode("utf-8", "replace")).root_node
+
+
+def text_of(node: Node | None) -> str:
+    return node.text.decode() if node and node.text else ""
+
+
+def field_text(node: Node, field: str) -> str:
+    return text_of(node.child_by_field_name(field))
+
+
+def parts(node: Node | None) -> list[Node]:
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while node.parent:
+        node = node.parent
+        yield node
+
+
+def string_content(node: Node | None) -> str:
+    """The text between a string's quotes; empty for any other node."""
+    return "".join(map(text_of, node.children[1:-1])) if node and node.type == "string" else ""

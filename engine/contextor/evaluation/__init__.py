@@ -1,0 +1,1 @@
+"""Measures a model. Never imported while serving."""

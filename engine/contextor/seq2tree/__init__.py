@@ -1,0 +1,1 @@
+"""The tree generator: a BERT encoder, two synchronous decoders and bidirectional beam search."""

@@ -1,0 +1,83 @@
+"""From a comment and its scope to scored syntax trees."""
+
+import ast
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+
+from contextor.context.symbols import Scope
+from contextor.grammar.asdl import Tree
+from contextor.grammar.masks import Masks
+from contextor.grammar.permissions import Allow, Version
+from contextor.grammar.to_ast import to_ast
+from contextor.seq2tree.features import EncodedSource, Featurizer, batch_sources, batch_trees
+from contextor.seq2tree.network import Memory, Network, log_likelihoods
+from contextor.seq2tree.search import BeamSearch
+from contextor.seq2tree.source import build_source
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    beam: int = 6  # In each direction.
+    margin: float = 9.0
+    length_power: float = 0.5  # Without it, leaving out half of a request is too cheap.
+
+
+class Generated(NamedTuple):
+    module: ast.Module
+    score: float
+    left_to_right: float  # Log-probabilities, each without the other direction's help.
+    right_to_left: float
+
+
+class Generator:
+    def __init__(self, network: Network, featurizer: Featurizer) -> None:
+        self.network = network
+        self.featurizer = featurizer
+        self._searches: dict[Version | None, BeamSearch] = {}
+
+    @torch.inference_mode()
+    def generate(
+        self,
+        comment: str,
+        scope: Scope,
+        place: Allow,
+        version: Version | None = None,
+        settings: SearchSettings = SearchSettings(),  # noqa: B008  It is frozen.
+    ) -> list[Generated]:
+        """Both directions' finished trees, best first."""
+        source = self.featurizer.encode_source(build_source(comment, scope))
+        memory = self.network.encode(batch_sources([source], self.network.device))
+        finished = self.search(version).run(memory, source, place, settings.beam, settings.margin)
+        trees = list(dict.fromkeys(found.tree for found in finished))
+        results = []
+        for tree, (length, scores) in zip(trees, self._rescore(trees, source, memory), strict=True):
+            score = sum(scores) / 2 / length**settings.length_power
+            with suppress(ValueError):
+                results.append(Generated(to_ast(tree), score, *scores))
+        return sorted(results, key=lambda result: -result.score)
+
+    def search(self, version: Version | None = None) -> BeamSearch:
+        if version not in self._searches:
+            vocabulary = self.featurizer.vocabulary
+            masks = Masks(vocabulary.grammar, version)
+            self._searches[version] = BeamSearch(self.network, vocabulary, masks)
+        return self._searches[version]
+
+    def _rescore(
+        self, trees: list[Tree], source: EncodedSource, memory: Memory
+    ) -> list[tuple[int, list[float]]]:
+        """Search scores depend on who led the other side, so they don't compare across trees."""
+        if not trees:
+            return []
+        device, count = self.network.device, len(trees)
+        encoded = [self.featurizer.encode_tree(tree, source) for tree in trees]
+        batch = batch_trees(encoded, device)
+        memory = Memory(
+            memory.states.expand(count, -1, -1), batch_sources([source] * count, device)
+        )
+        choices = self.network.forced(memory, batch, batch.actions, sharing=False)
+        scores = log_likelihoods(choices, batch, memory.source).sum(-1).tolist()
+        return [(len(tree.actions[0]), both) for tree, both in zip(encoded, scores, strict=True)]

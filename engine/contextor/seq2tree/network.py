@@ -1,0 +1,152 @@
+"""The generator's network: encoder, action embeddings, a decoder, and one softmax over generating
+and copying. It knows the grammar only as a table of what each field can hold."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import linear
+from transformers import PreTrainedModel
+
+from contextor.grammar.masks import Legal, Masks
+from contextor.grammar.tokens import KINDS, Form, Token, form_of
+from contextor.seq2tree.config import ModelConfig
+from contextor.seq2tree.decoder import Decoder
+from contextor.seq2tree.features import NO_ACTION, SourceBatch, TreeBatch
+from contextor.seq2tree.transformer import TransformerDecoder
+from contextor.seq2tree.vocabulary import Vocabulary
+
+# Finite, so that a sum over no usable entry has a gradient of zero and not NaN.
+IMPOSSIBLE = -1e9
+DECODERS: dict[str, type[TransformerDecoder]] = {"transformer": TransformerDecoder}
+
+
+class Memory(NamedTuple):
+    states: Tensor  # [batch, source, hidden]
+    source: SourceBatch
+
+
+class Choices(NamedTuple):
+    """Log-probabilities that sum to one over both parts."""
+
+    generate: Tensor  # [batch, steps, actions]
+    copy: Tensor  # [batch, steps, kinds * source]
+
+
+class Network(nn.Module):
+    field_actions: Tensor  # [fields, actions], 0 where the field's type admits the action
+    field_forms: Tensor  # [fields, forms], True = admitted
+
+    def __init__(
+        self, config: ModelConfig, encoder: PreTrainedModel, vocabulary: Vocabulary, tags: int
+    ) -> None:
+        super().__init__()
+        hidden, grammar = config.hidden, vocabulary.grammar
+        self.config = config
+        self.encoder = encoder
+        width = encoder.get_input_embeddings().weight.shape[1]  # type: ignore[index]
+        self.tags = _embedding(tags + 1, width, padding_idx=0)
+        self.bridge = nn.Sequential(
+            nn.Linear(encoder.config.hidden_size, hidden), nn.LayerNorm(hidden)
+        )
+        self.actions = _embedding(len(vocabulary), hidden)
+        self.action_bias = nn.Parameter(torch.zeros(len(vocabulary)))
+        self.fields = _embedding(len(grammar.fields), hidden)
+        self.directions = nn.Parameter(torch.randn(2, 1, hidden) * 0.02)
+        self.copied = nn.Linear(hidden, hidden, bias=False)
+        self.pointer = nn.Linear(hidden, len(KINDS) * hidden)
+        self.decoder: Decoder = DECODERS[config.decoder](config)
+        masks = Masks(grammar)
+        actions, forms = legal_tables([masks.by_type(f) for f in grammar.fields], vocabulary)
+        self.register_buffer("field_actions", ~actions * IMPOSSIBLE, persistent=False)
+        self.register_buffer("field_forms", forms, persistent=False)
+
+    @property
+    def device(self) -> torch.device:
+        return self.action_bias.device
+
+    def encode(self, source: SourceBatch) -> Memory:
+        words = self.encoder.get_input_embeddings()(source.pieces)
+        inputs = words + self.tags(source.tags).sum(2)
+        states = self.encoder(inputs_embeds=inputs, attention_mask=source.mask).last_hidden_state
+        return Memory(self.bridge(states), source)
+
+    def embed(
+        self,
+        previous: Tensor,  # [batch, direction, steps], NO_ACTION at the start
+        fields: Tensor,  # [batch, direction, steps]
+        memory: Memory,
+    ) -> Tensor:  # [batch, direction, steps, hidden]
+        """The previous action, the source states that offer it, and the field to fill."""
+        is_known = (previous >= 0) & (previous < self.actions.num_embeddings)
+        actions = self.actions(previous * is_known) * is_known[..., None]
+        offers = _offers(previous.flatten(1), memory.source).unflatten(-1, (len(KINDS), -1)).any(2)
+        weights = offers / offers.sum(-1, keepdim=True).clamp(min=1)
+        copied = self.copied(weights @ memory.states).view_as(actions) * 0.1
+        return actions + copied + self.fields(fields) + self.directions  # type: ignore[no-any-return]
+
+    def choices(
+        self,
+        states: Tensor,  # [batch, steps, hidden]
+        fields: Tensor,  # [batch, steps]
+        memory: Memory,
+    ) -> Choices:
+        """Normalised over what the field's type admits.
+
+        The search forbids more (`return` outside a function) without normalising again, so that
+        a second choice doesn't look certain only because the first was impossible.
+        """
+        batch, steps, hidden = states.shape
+        generate = (
+            linear(states, self.actions.weight, self.action_bias) + self.field_actions[fields]
+        )
+        queries = self.pointer(states).view(batch, -1, hidden) * hidden**-0.5
+        copy = (queries @ memory.states.mT).view(batch, steps, -1)
+        forms = memory.source.copy_forms[:, None].expand(-1, steps, -1)
+        copy = copy.masked_fill(~self.field_forms[fields].gather(-1, forms), IMPOSSIBLE)
+        both = torch.cat([generate, copy], -1).log_softmax(-1)
+        return Choices(*both.split([generate.shape[-1], copy.shape[-1]], -1))
+
+    def forced(self, memory: Memory, trees: TreeBatch, inputs: Tensor, sharing: bool) -> Choices:
+        """Every step at once, as if `inputs` ([batch, direction, steps]) had been chosen."""
+        previous = nn.functional.pad(inputs[..., :-1], (1, 0), value=NO_ACTION)
+        embedded = self.embed(previous, trees.fields, memory)
+        states = self.decoder(embedded, memory.states, memory.source.mask, sharing)
+        return self.choices(states.flatten(1, 2), trees.fields.flatten(1), memory)
+
+
+def log_likelihoods(choices: Choices, trees: TreeBatch, source: SourceBatch) -> Tensor:
+    """[batch, direction, steps]: of each action, generated or copied. Zero for padding."""
+    actions = trees.actions.flatten(1)
+    is_known = (actions >= 0) & (actions < choices.generate.shape[-1])
+    generated = choices.generate.gather(-1, (actions * is_known)[..., None])
+    ways = torch.cat([generated, choices.copy], -1)
+    usable = torch.cat([is_known[..., None], _offers(actions, source)], -1)
+    total = ways.masked_fill(~usable, IMPOSSIBLE).logsumexp(-1)
+    return total.masked_fill(actions == NO_ACTION, 0).view_as(trees.actions)
+
+
+def legal_tables(rows: Sequence[Legal], vocabulary: Vocabulary) -> tuple[Tensor, Tensor]:
+    """[rows, actions] and [rows, forms], True = legal."""
+    first_token = len(vocabulary) - len(vocabulary.tokens)
+    productions = vocabulary.actions[1:first_token]
+    structure = [[row.can_reduce, *(p in row.productions for p in productions)] for row in rows]
+    forms = torch.tensor([[form in row.forms for form in Form] for row in rows])
+    return torch.cat([torch.tensor(structure), forms[:, token_forms(vocabulary.tokens)]], 1), forms
+
+
+def token_forms(tokens: Sequence[Token]) -> Tensor:
+    return torch.tensor([form_of(token) for token in tokens], dtype=torch.long)
+
+
+def _offers(actions: Tensor, source: SourceBatch) -> Tensor:
+    """[batch, steps, kinds * source]: where the source offers each action."""
+    return (source.copy_ids[:, None] == actions[..., None]) & (actions[..., None] != NO_ACTION)
+
+
+def _embedding(count: int, width: int, padding_idx: int | None = None) -> nn.Embedding:
+    embedding = nn.Embedding(count, width, padding_idx)
+    with torch.no_grad():
+        embedding.weight *= 0.03
+    return embedding

@@ -1,0 +1,168 @@
+"""The encoder's input: the comment, then the part of the scope that is likely to matter.
+
+Each item has words for the encoder to read, tags whose embeddings are added to them, and the
+tokens that copying it writes. A variable takes a slot (`var_0`) that its mentions and members
+share. A quoted string or piece of code is replaced by one word for its shape, so the model never
+reads the user's literal: copying the slot restores it exactly.
+
+Changing what this module produces changes the meaning of trained weights.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from contextor.context.linking import Link, link
+from contextor.context.symbols import Scope, Symbol
+from contextor.context.words import NUMBER_WORDS, Word, name_words, split_words
+from contextor.grammar.tokens import Form, Token, form_of
+
+_SLOTS = 12
+_SHOWN_SYMBOLS = 6
+_SHOWN_MEMBERS = 3
+_SHOWN_PARAMETERS = 5
+_SHOWN_MODULES = 3
+_TYPES = (
+    "unknown str bytes file url int float bool list numbers strings records objects pairs nested "
+    "dict counts set tuple counter deque object function class path handle date datetime "
+    "timedelta dataframe series array matrix axes response connection cursor parser logger"
+)
+TAGS = (
+    *("word", "number", "string", "name", "code", "scope", "module", "loose", "continued"),
+    *("key", "attribute", "method", "parameter"),
+    *(f"type_{name}" for name in _TYPES.split()),
+    *(f"var_{slot}" for slot in range(_SLOTS)),
+)
+_SHAPES = {
+    "url": r"https?://.*",
+    "space": r"\s+",
+    "empty": r"",
+    "number": r"[\d.]+\d|\d",
+    "format": r".*(%[-.\d]*[A-Za-z]|\{\w*(:.*)?\}).*",
+    "pattern": r".*(\\[dwsb]|\[.+\][*+]|\.[*+]).*",
+    "symbol": r"[\W_]+",
+    "letter": r"\w",
+    "word": r"\w+",
+    "path": r"\S*[/\\]\S*",
+}
+
+
+class Item(NamedTuple):
+    text: str
+    tags: tuple[str, ...]
+    copies: tuple[Token, ...]  # At most one of each kind.
+
+
+class Source(NamedTuple):
+    comment: tuple[Item, ...]
+    scope: tuple[Item, ...]
+
+
+def build_source(comment: str, scope: Scope) -> Source:
+    words = split_words(comment)
+    symbols = [symbol for symbol in scope.symbols if symbol.name != "self"]
+    links = link(words, [symbol.name for symbol in symbols])
+    linked = list(dict.fromkeys(symbols[links[position].index] for position in sorted(links)))
+    owners = linked + [symbol for symbol in symbols if symbol not in linked]
+    members = [(o, member) for o in owners if o.type != "function" for member in o.members]
+    member_links = link(words, [member.name for _, member in members])
+    mentioned = [members[member_links[position].index] for position in sorted(member_links)]
+    shown = _most_relevant(symbols, linked, mentioned)
+    slots = {symbol.name: f"var_{index % _SLOTS}" for index, symbol in enumerate(shown)}
+
+    items = []
+    for position, word in enumerate(words):
+        item = _word_item(word)
+        if found := member_links.get(position):
+            owner, member = members[found.index]
+            item = _linked(item, found, _member_item(owner, member, slots[owner.name]))
+        if (found := links.get(position)) and (found.is_exact or position not in member_links):
+            symbol = symbols[found.index]
+            item = _linked(item, found, _symbol_item(symbol, slots[symbol.name]))
+        items.append(item)
+
+    spelled_out = {symbols[found.index] for found in links.values() if found.is_exact}
+    mentioned_members = [member for _, member in mentioned]
+    rest = [
+        item
+        for symbol in shown
+        for item in _scope_items(symbol, slots[symbol.name], symbol in linked, mentioned_members)
+        if symbol not in spelled_out or symbol.members
+    ]
+    return Source(tuple(items), (*rest, *_module_items(scope, words)))
+
+
+def _most_relevant(
+    symbols: Sequence[Symbol], linked: Sequence[Symbol], mentioned: Sequence[tuple[Symbol, Symbol]]
+) -> list[Symbol]:
+    named = list(dict.fromkeys([*linked, *(owner for owner, _ in mentioned)]))
+    called = [*linked, *(member for _, member in mentioned)]
+    parameters = {p.name for f in called if f.type in ("function", "class") for p in f.members}
+    others = [symbol for symbol in symbols if symbol not in named]
+    others.sort(key=lambda symbol: symbol.name.removeprefix("self.") not in parameters)
+    return named + others[: max(_SHOWN_SYMBOLS - len(named), 2)]
+
+
+def _word_item(word: Word) -> Item:
+    kind, text = word
+    if kind == "code":
+        shape = {"[": "list", "{": "dictionary", "(": "pair"}.get(text[0], "expression")
+        return _item(shape, (kind,), Token("code", text), Token("string", text))
+    number = str(NUMBER_WORDS.index(text)) if kind == "word" and text in NUMBER_WORDS else text
+    copies = [Token("name", text), Token("string", text)]
+    if form_of(Token("code", number)) is Form.NUMBER:
+        copies.append(Token("code", number))
+    if kind == "string":
+        return _item(_shape(text), (kind,), *copies)
+    return _item(" ".join(name_words(text)), (kind,), *copies)
+
+
+def _shape(text: str) -> str:
+    if extension := re.fullmatch(r"(?!https?:)\S*\.([a-z]{1,5})", text):
+        return extension[1]
+    return next((shape for shape, form in _SHAPES.items() if re.fullmatch(form, text)), "text")
+
+
+def _symbol_item(symbol: Symbol, slot: str) -> Item:
+    text = " ".join(name_words(symbol.name))
+    return _item(text, (f"type_{symbol.type}", slot), Token("name", symbol.name))
+
+
+def _member_item(owner: Symbol, member: Symbol, slot: str) -> Item:
+    role = "attribute" if owner.type in ("object", "objects", "class") else "key"
+    role = "method" if member.type == "function" else role
+    role = "parameter" if owner.type == "function" else role
+    copies = Token("name", member.name), Token("string", member.name)
+    return _item(" ".join(name_words(member.name)), (role, slot), *copies)
+
+
+def _linked(item: Item, found: Link, meaning: Item) -> Item:
+    tags = item.tags + meaning.tags + (() if found.is_exact else ("loose",))
+    copies = {token.kind: token for token in item.copies + meaning.copies}
+    return Item(item.text, tuple(dict.fromkeys(tags)), tuple(copies.values()))
+
+
+def _scope_items(
+    symbol: Symbol, slot: str, is_linked: bool, mentioned: Sequence[Symbol]
+) -> Iterator[Item]:
+    items = [_symbol_item(symbol, slot)]
+    if is_linked:
+        count = _SHOWN_PARAMETERS if symbol.type in ("function", "class") else _SHOWN_MEMBERS
+        members = [m for m in symbol.members if symbol.type == "class" or m not in mentioned]
+        items += [_member_item(symbol, member, slot) for member in members[:count]]
+    for method in symbol.members:
+        if method in mentioned and method.type == "function":
+            items += [_member_item(method, p, slot) for p in method.members[:_SHOWN_PARAMETERS]]
+    return (item._replace(tags=("scope", *item.tags)) for item in items)
+
+
+def _module_items(scope: Scope, words: Sequence[Word]) -> Iterator[Item]:
+    """The file's libraries hint at the idiom. The checks fit names to its aliases afterwards."""
+    modules = list(dict.fromkeys(i.target.split(".")[0] for i in reversed(scope.imports)))
+    written = {word.text.lower() for word in words}
+    modules = sorted(filter(None, modules), key=lambda module: module not in written)
+    return (_item(module, ("scope", "module")) for module in modules[:_SHOWN_MODULES])
+
+
+def _item(text: str, tags: tuple[str, ...], *copies: Token) -> Item:
+    return Item(text, tags, tuple(t for t in copies if form_of(t) is not Form.INVALID))

@@ -1,0 +1,1 @@
+"""Trains a generator. Never imported while serving."""

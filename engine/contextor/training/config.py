@@ -1,0 +1,49 @@
+"""A training run's settings, read from TOML. `default.toml` explains them."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
+
+from contextor.errors import ContextorError
+from contextor.seq2tree.config import ModelConfig
+from contextor.validation import describe
+
+DEFAULT_CONFIG = Path(__file__).with_name("default.toml")
+
+
+class Share(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    per_epoch: PositiveInt
+    until: float = Field(1.0, gt=0, le=1)
+    first_rows: PositiveInt | None = None
+
+
+class TrainingConfig(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    seed: int = 1
+    epochs: PositiveInt = 6
+    batch_size: PositiveInt = 56
+    learning_rate: float = Field(1.8e-3, gt=0)
+    encoder_learning_rate: float = Field(2e-4, ge=0)
+    warmup: float = Field(0.03, ge=0, lt=1)
+    weight_decay: float = Field(0.05, ge=0)
+    sharing: float = Field(0.5, ge=0, le=1)
+    lambda1: float = Field(0.95, gt=0, le=1)
+    lambda2: float = Field(0.2, ge=0, le=1)
+    sampling_epochs: float = Field(5, ge=0)
+    dev_rows: PositiveInt = 240
+    save_every: PositiveInt = 100
+    model: ModelConfig = ModelConfig()
+    mix: dict[str, Share] = Field(min_length=1)
+
+
+def read_config(path: Path) -> TrainingConfig:
+    try:
+        return TrainingConfig(**tomllib.loads(path.read_text("utf-8-sig")))
+    except ValidationError as error:
+        raise ContextorError(f"{path}: {describe(error)}") from error
+    except ValueError as error:
+        raise ContextorError(f"{path}: {error}") from error

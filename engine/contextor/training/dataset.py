@@ -1,0 +1,90 @@
+"""Draw each epoch's examples from the mix of sources, and set the dev examples aside."""
+
+import random
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from contextor.evaluation.rows import Row, is_dev, read_rows
+from contextor.recipes.compositions import compose
+from contextor.recipes.corpus import Recipe, read_corpus
+from contextor.recipes.example import Example
+from contextor.recipes.local_calls import local_call
+from contextor.training.config import TrainingConfig
+from contextor.training.filling import fill_recipe
+from contextor.training.near_copies import NearCopies
+from contextor.training.public import public_example, tidy
+
+Maker = Callable[[random.Random], Example]
+RECIPES, COMPOSITIONS, LOCAL_CALLS = "recipes", "compositions", "local-calls"
+_CONALA = "conala-train"
+_TEST_SETS = ("conala-test", "odex-en")
+_RECIPES_PER_DEV_PHRASING = 8
+
+
+class Dataset:
+    """Reads and checks every file at once, so that a bad row stops a run before it starts."""
+
+    def __init__(self, config: TrainingConfig, folder: Path, excluded: Sequence[Path] = ()) -> None:
+        self._config = config
+        tests = [path for name in _TEST_SETS if (path := folder / f"{name}.jsonl").is_file()]
+        self._near_copies = NearCopies([*tests, *excluded])
+        self.dropped = 0
+        self.dev: dict[str, list[Example]] = {}
+        self._dev_questions: set[int | None] = set()
+        self.makers: dict[str, list[Maker]] = {}
+        # CoNaLa goes first: the other sets repeat its questions, the dev ones among them.
+        for name in sorted(config.mix, key=lambda name: name != _CONALA):
+            if name == RECIPES:
+                self.makers[name] = list(self._recipe_makers(read_corpus()))
+            elif name in (COMPOSITIONS, LOCAL_CALLS):
+                self.makers[name] = [self._composition if name == COMPOSITIONS else local_call]
+            else:
+                rows = read_rows(folder, name)[: config.mix[name].first_rows]
+                self.makers[name] = list(self._row_makers(name, rows))
+
+    def epoch(self, number: int) -> list[Example]:
+        """The same for the same seed and number. A source is used up before it repeats."""
+        config, examples = self._config, []
+        rng = random.Random(f"{config.seed} epoch {number}")
+        for name, share in config.mix.items():
+            makers = list(self.makers[name])
+            if makers and number < share.until * config.epochs:
+                random.Random(f"{config.seed} {name}").shuffle(makers)
+                turns = range(number * share.per_epoch, (number + 1) * share.per_epoch)
+                examples += [makers[turn % len(makers)](rng) for turn in turns]
+        return examples
+
+    def _is_clean(self, comment: str, code: str) -> bool:
+        is_copy = self._near_copies.has(comment, code)
+        self.dropped += is_copy
+        return not is_copy
+
+    def _recipe_makers(self, recipes: list[Recipe]) -> Iterator[Maker]:
+        rng, dev = random.Random("dev"), []
+        for recipe in recipes:
+            phrasings = [p for p in recipe.phrasings if self._is_clean(p, recipe.code)]
+            luck, choice = divmod(zlib.crc32(recipe.code.encode()), 1000)
+            if len(phrasings) > 4 and luck % _RECIPES_PER_DEV_PHRASING == 0:
+                dev.append(fill_recipe(rng, recipe, phrasings.pop(choice % len(phrasings))))
+            yield from (partial(fill_recipe, recipe=recipe, phrasing=p) for p in phrasings)
+        rng.shuffle(dev)
+        self.dev[RECIPES] = dev[: self._config.dev_rows]
+
+    def _composition(self, rng: random.Random) -> Example:
+        while True:
+            recipe = compose(rng)
+            if not self._near_copies.has(recipe.phrasings[0], recipe.code):
+                return fill_recipe(rng, recipe, recipe.phrasings[0])
+
+    def _row_makers(self, name: str, rows: list[Row]) -> Iterator[Maker]:
+        if name == _CONALA or not {_CONALA, RECIPES} & set(self._config.mix):
+            dev = list(filter(is_dev, rows))
+            self._dev_questions |= {row.question_id for row in dev} - {None}
+            rows = [row for row in rows if not is_dev(row)]
+            if dev:
+                self.dev[name] = [Example("", *row[:2]) for row in dev[: self._config.dev_rows]]
+        for row in filter(None, map(tidy, rows)):
+            if row.question_id not in self._dev_questions and self._is_clean(*row[:2]):
+                yield partial(public_example, row=row)
