@@ -34,6 +34,14 @@ LIBRARIES = (
     | {"np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot", "tk": "tkinter"}
 )
 
+# Importing their package doesn't load these.
+_SUBMODULES = (
+    "urllib.parse urllib.request urllib.error logging.handlers logging.config html.parser "
+    "concurrent.futures importlib.util importlib.metadata xml.etree.ElementTree xml.dom.minidom "
+    "http.client http.server collections.abc dateutil.parser matplotlib.pyplot scipy.stats"
+)
+SUBMODULES = tuple(_SUBMODULES.split())
+
 
 def import_statement(name: str, target: str) -> str:
     """The statement that makes `name` stand for `target`."""

@@ -20,7 +20,7 @@ _FILLERS = frozenset(_FILLER_WORDS.split())
 
 
 class Link(NamedTuple):
-    index: int  # Into the names.
+    name_index: int
     is_exact: bool
 
 
@@ -36,7 +36,7 @@ def link(words: Sequence[Word], names: Sequence[str]) -> dict[int, Link]:
                 continue
             if found := _whole(words[start : start + length], names, spelled, joined):
                 links |= dict.fromkeys(span, found)
-    unlinked = sorted(set(range(len(names))) - {found.index for found in links.values()})
+    unlinked = sorted(set(range(len(names))) - {found.name_index for found in links.values()})
     for position, word in enumerate(words):
         if position not in links and word.kind == "word" and word.text.lower() not in _FILLERS:
             index = _partial(word.text, names, unlinked)
@@ -77,10 +77,10 @@ def _partial(word: str, names: Sequence[str], candidates: Sequence[int]) -> int 
 
 @lru_cache(maxsize=1 << 14)
 def _stems(name: str) -> tuple[str, ...]:
-    return tuple(map(_singular, name_words(name)))
+    return tuple(map(singular, name_words(name)))
 
 
-def _singular(word: str) -> str:
+def singular(word: str) -> str:
     if len(word) <= 3 or word.endswith(("ss", "us")):
         return word
     if word.endswith(("sses", "xes", "ches", "shes")):

@@ -1,28 +1,60 @@
-"""Read what a comment asks for, and where: the one entry to this package."""
+"""Read what a comment asks for, and where. Editors, the shell and training all start here."""
 
 import re
 from dataclasses import dataclass
 
-from tree_sitter import Node
-
+from contextor.context.comment import Comment, comment_at
+from contextor.context.lines import indent_of, plain_lines
+from contextor.context.place import Place, find_place
 from contextor.context.scope import scope_at
+from contextor.context.style import Style, read_style
 from contextor.context.symbols import Scope
-from contextor.context.syntax import parse, text_of
+from contextor.context.syntax import parse
 from contextor.errors import ContextorError
 
-_MARKER = "contextor_marker"
+LONGEST_COMMENT = 400
+LONGEST_FILE = 1_000_000
+# A line that waits for a value: `total = `, `self.n: int += `, `return `.
+_BEGUN = re.compile(r"\s*(?:return |[^\W\d][\w.\[\]'\", :|]*?[-+*/]?= ?)")
 
 
 @dataclass(frozen=True)
 class Request:
-    comment: str
+    text: str
+    comment: Comment
+    lead: str  # The begun line under the comment, which an expression is to finish; or empty.
+    place: Place
     scope: Scope
+    style: Style
+
+
+def is_begun(line: str) -> bool:
+    return bool(_BEGUN.fullmatch(line[:LONGEST_COMMENT]))
 
 
 def read(text: str, line: int) -> Request | None:
-    lines = text.split("\n")
-    indent, _, comment = lines[line].partition("#")
-    lines[line] = indent + _MARKER
+    """None unless `line`, counted from 0, is a comment that code may follow."""
+    lines = plain_lines(text)
+    comment = comment_at(lines, line)
+    if comment is None:
+        return None
+    if len(text) > LONGEST_FILE:
+        raise ContextorError(f"the file is longer than the limit of {LONGEST_FILE:,} characters")
+    if len(comment.text) > LONGEST_COMMENT:
+        raise ContextorError(
+            f"the comment is longer than the limit of {LONGEST_COMMENT} characters"
+        )
+    style, last = read_style(text, lines), comment.last_line
+    lead = next(filter(is_begun, lines[last + 1 : last + 2]), "")
+    if lead:
+        lines[last + 1] = ""
+    place = find_place(lines, last, style.indent_unit, indent_of(lead) if lead else None)
+    if place is None:
+        return None
+    lines[last] = place.lines[last]
     root = parse("\n".join(lines))
-    node = root.descendant_for_point_range((line, len(indent)), (line, len(indent) + 1))
-    return Request(comment.strip(), scope_at(node))
+    if root.has_error:  # Recovery from an error may lose the blocks around the comment.
+        root = parse("\n".join(place.lines))
+    column = len(place.indent)
+    marker = root.descendant_for_point_range((last, column), (last, column + 1))
+    return Request(text, comment, lead, place, scope_at(marker or root), style)

@@ -1,10 +1,10 @@
 """Score the generator's best tree as it is, before any naming or imports."""
 
 import ast
-import warnings
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from contextor.context.compiling import compiles
 from contextor.context.request import read
 from contextor.context.symbols import Scope
 from contextor.evaluation.bleu import corpus_bleu
@@ -12,6 +12,7 @@ from contextor.evaluation.rows import parse_quietly
 from contextor.grammar.permissions import FUNCTION_BODY
 from contextor.recipes.example import Example
 from contextor.seq2tree.generator import Generator
+from contextor.seq2tree.proposer import Seq2Tree
 
 
 class Scores(NamedTuple):
@@ -30,14 +31,14 @@ def scope_of(example: Example) -> Scope:
     return request.scope
 
 
-def score(generator: Generator, examples: Iterable[Example]) -> Scores:
+def score(generator: Generator | Seq2Tree, examples: Iterable[Example]) -> Scores:
     references, answers = [], []
     for example in examples:
         results = generator.generate(example.comment, scope_of(example), FUNCTION_BODY)
         references.append(example.code)
         answers.append(_printed(results[0].module) if results else "")
     same = sum(a == ast.unparse(parse_quietly(r)) for r, a in zip(references, answers, strict=True))
-    rows, valid = len(answers), sum(map(_compiles, answers))
+    rows, valid = len(answers), sum(map(_is_valid, answers))
     figures = corpus_bleu(references, answers), 100 * same / rows, 100 * valid / rows
     return Scores(rows, *(round(figure, 2) for figure in figures))
 
@@ -49,10 +50,5 @@ def _printed(module: ast.Module) -> str:
         return ""
 
 
-def _compiles(code: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            compile("def f():\n " + code.replace("\n", "\n "), "<answer>", "exec")
-    except (SyntaxError, ValueError):
-        return False
-    return True
+def _is_valid(code: str) -> bool:
+    return compiles("def f():\n " + code.replace("\n", "\n "))

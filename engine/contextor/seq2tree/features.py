@@ -79,10 +79,9 @@ class Featurizer:
     def encode_tree(self, tree: Tree, source: EncodedSource) -> EncodedTree:
         def action_id(action: Action) -> int:
             ids = self.vocabulary.ids
-            found = ids.get(action, source.extra_ids.get(action))
-            return (
-                ids[UNKNOWN[action.kind]] if isinstance(action, Token) and not found else found or 0
-            )
+            if isinstance(action, Token) and action not in ids:
+                return source.extra_ids.get(action, ids[UNKNOWN[action.kind]])
+            return ids[action]
 
         steps = [list(derivation(tree, direction)) for direction in Direction]
         return EncodedTree(
@@ -103,7 +102,8 @@ class Featurizer:
                 token, len(self.vocabulary) + len(extra_ids)
             )
         first, *rest = self.word_pieces(item.text) or [self._separator.id]
-        head = Piece(first, self._piece(first, item.tags).tags, tuple(copy_ids), tuple(copy_forms))
+        head = self._piece(first, item.tags)
+        head = head._replace(copy_ids=tuple(copy_ids), copy_forms=tuple(copy_forms))
         return [head, *(self._piece(piece, ("continued", *item.tags)) for piece in rest)]
 
     def _piece(self, piece: int, tags: Sequence[str]) -> Piece:

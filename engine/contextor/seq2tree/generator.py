@@ -45,7 +45,7 @@ class Generator:
         scope: Scope,
         place: Allow,
         version: Version | None = None,
-        settings: SearchSettings = SearchSettings(),  # noqa: B008  It is frozen.
+        settings: SearchSettings = SearchSettings(),
     ) -> list[Generated]:
         """Both directions' finished trees, best first."""
         source = self.featurizer.encode_source(build_source(comment, scope))

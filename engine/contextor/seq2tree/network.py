@@ -1,7 +1,7 @@
 """The generator's network: encoder, action embeddings, a decoder, and one softmax over generating
 and copying. It knows the grammar only as a table of what each field can hold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -19,7 +19,7 @@ from contextor.seq2tree.vocabulary import Vocabulary
 
 # Finite, so that a sum over no usable entry has a gradient of zero and not NaN.
 IMPOSSIBLE = -1e9
-DECODERS: dict[str, type[TransformerDecoder]] = {"transformer": TransformerDecoder}
+DECODERS: dict[str, Callable[[ModelConfig], Decoder]] = {"transformer": TransformerDecoder}
 
 
 class Memory(NamedTuple):
@@ -45,7 +45,7 @@ class Network(nn.Module):
         hidden, grammar = config.hidden, vocabulary.grammar
         self.config = config
         self.encoder = encoder
-        width = encoder.get_input_embeddings().weight.shape[1]  # type: ignore[index]
+        width = encoder.get_input_embeddings().get_parameter("weight").shape[1]
         self.tags = _embedding(tags + 1, width, padding_idx=0)
         self.bridge = nn.Sequential(
             nn.Linear(encoder.config.hidden_size, hidden), nn.LayerNorm(hidden)

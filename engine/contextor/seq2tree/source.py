@@ -62,11 +62,11 @@ def build_source(comment: str, scope: Scope) -> Source:
     words = split_words(comment)
     symbols = [symbol for symbol in scope.symbols if symbol.name != "self"]
     links = link(words, [symbol.name for symbol in symbols])
-    linked = list(dict.fromkeys(symbols[links[position].index] for position in sorted(links)))
+    linked = list(dict.fromkeys(symbols[links[position].name_index] for position in sorted(links)))
     owners = linked + [symbol for symbol in symbols if symbol not in linked]
     members = [(o, member) for o in owners if o.type != "function" for member in o.members]
     member_links = link(words, [member.name for _, member in members])
-    mentioned = [members[member_links[position].index] for position in sorted(member_links)]
+    mentioned = [members[member_links[position].name_index] for position in sorted(member_links)]
     shown = _most_relevant(symbols, linked, mentioned)
     slots = {symbol.name: f"var_{index % _SLOTS}" for index, symbol in enumerate(shown)}
 
@@ -74,14 +74,14 @@ def build_source(comment: str, scope: Scope) -> Source:
     for position, word in enumerate(words):
         item = _word_item(word)
         if found := member_links.get(position):
-            owner, member = members[found.index]
+            owner, member = members[found.name_index]
             item = _linked(item, found, _member_item(owner, member, slots[owner.name]))
         if (found := links.get(position)) and (found.is_exact or position not in member_links):
-            symbol = symbols[found.index]
+            symbol = symbols[found.name_index]
             item = _linked(item, found, _symbol_item(symbol, slots[symbol.name]))
         items.append(item)
 
-    spelled_out = {symbols[found.index] for found in links.values() if found.is_exact}
+    spelled_out = {symbols[found.name_index] for found in links.values() if found.is_exact}
     mentioned_members = [member for _, member in mentioned]
     rest = [
         item

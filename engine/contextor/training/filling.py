@@ -1,4 +1,4 @@
-"""Make a training example of a recipe: choose names and values, and type its comment as people do."""
+"""Make a training example of a recipe: choose names and values, and type it as people do."""
 
 import ast
 import random

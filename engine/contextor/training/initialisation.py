@@ -18,7 +18,7 @@ from contextor.seq2tree.vocabulary import Vocabulary
 def from_encoder(config: ModelConfig, tokens: list[Token]) -> Generator:
     try:
         encoder = AutoModel.from_pretrained(config.encoder, use_safetensors=True)
-        tokenizer = AutoTokenizer.from_pretrained(config.encoder).backend_tokenizer  # type: ignore[union-attr]
+        tokenizer = AutoTokenizer.from_pretrained(config.encoder).backend_tokenizer
     except (OSError, ValueError) as error:
         raise ContextorError(f"can't load the encoder {config.encoder}: {error}") from error
     vocabulary = Vocabulary(python_grammar(), tokens)

@@ -147,7 +147,7 @@ class _Trainer:
         trees = batch_trees([tree for _, tree in batch], network.device)
         loss = batch_loss(network, sources, trees, config, share_done)
         network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         if not torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0).isfinite():
             raise ContextorError("training diverged: try a lower learning_rate in a new --out")
         set_learning_rates(self._optimizers, config.warmup, share_done)

@@ -1,0 +1,76 @@
+"""Give a computed value a name, and keep new names from hiding ones that are in use.
+
+# total price of the orders
+sum(x["price"] for x in orders)   →   total_price = sum(x["price"] for x in orders)
+"""
+
+import ast
+from collections.abc import Container
+from itertools import count
+
+from contextor.checks.effects import computes_a_value
+from contextor.checks.libraries import LIBRARIES
+from contextor.checks.names import BUILTINS, bound_names, free_names
+from contextor.checks.rejection import Rejected
+from contextor.checks.surroundings import Surroundings
+from contextor.checks.value_names import names_for
+from contextor.grammar.tokens import is_identifier
+
+
+def name_the_value(module: ast.Module, around: Surroundings) -> None:
+    last = module.body[-1]
+    if not isinstance(last, ast.Expr) or not _has_a_value(last.value, around):
+        return
+    taken = around.in_use | LIBRARIES.keys() | _all_names(module)
+    ideas = list(filter(is_identifier, names_for(last.value)))
+    name = next((idea for idea in ideas if idea not in taken), None) or _numbered(ideas[0], taken)
+    assignment = ast.Assign([ast.Name(name, ast.Store())], last.value)
+    module.body[-1] = ast.fix_missing_locations(assignment)
+
+
+def avoid_hiding(module: ast.Module, around: Surroundings) -> None:
+    """A name may be rebound only if the comment gives it, or the code updates it."""
+    updated = {name.id for name in free_names(module)}
+    for name in sorted(set(bound_names(module)) & around.in_use):
+        is_meant = name in updated or (name in around.mentioned and name not in BUILTINS)
+        is_outer = around.is_in_function and name in around.visible and name not in around.own
+        if is_meant and is_outer and name in updated | around.read_here:
+            raise Rejected(f"assigning {name} would hide the one outside the function")
+        if name in updated:
+            continue
+        if _is_defined(module, name):
+            raise Rejected(f"{name} is defined already")
+        if not is_meant:
+            _rename(module, name, _numbered(name, around.in_use | _all_names(module)))
+
+
+def _has_a_value(node: ast.expr, around: Surroundings) -> bool:
+    call = node.value if isinstance(node, ast.Await) else node
+    if isinstance(call, ast.Call):
+        owner, _, name = ast.unparse(call.func).rpartition(".")
+        symbol = around.symbols.get(owner)
+        is_users_own = owner in ("", "self") or (symbol and symbol.type == "object")
+        if is_users_own and name in around.procedures | around.functions:
+            return name in around.functions
+    return computes_a_value(node)
+
+
+def _numbered(name: str, taken: Container[str]) -> str:
+    return next(new for number in count(2) if (new := f"{name}_{number}") not in taken)
+
+
+def _all_names(module: ast.Module) -> set[str]:
+    return {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
+
+
+def _is_defined(module: ast.Module, name: str) -> bool:
+    """By `def`, `class` or `import`, where another name would not be what was asked for."""
+    kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.alias
+    return any(isinstance(node, kinds) and name in bound_names(node) for node in ast.walk(module))
+
+
+def _rename(module: ast.Module, old: str, new: str) -> None:
+    for node in ast.walk(module):
+        for field in ("id", "name", *(["arg"] if isinstance(node, ast.arg) else [])):
+            if getattr(node, field, None) == old:
+                setattr(node, field, new)

@@ -1,0 +1,49 @@
+"""What the checks need to know about the names in the user's file."""
+
+import ast
+from collections.abc import Iterator
+
+from contextor.checks.names import BUILTINS, bound_names
+from contextor.context.place import FUNCTIONS
+from contextor.context.request import Request
+from contextor.context.words import split_words
+
+
+class Surroundings:
+    def __init__(self, request: Request) -> None:
+        place, scope = request.place, request.scope
+        nodes = list(ast.walk(place.module))
+        self.words = split_words(request.comment.text)
+        self.mentioned = {part for word in self.words for part in word.text.split(".")}
+        self.symbols = {symbol.name: symbol for symbol in scope.symbols}
+        self.imports = scope.imports
+        self.own = set(_own_names(place.owner))
+        self.visible = {*self.symbols, *(i.name.partition(".")[0] for i in scope.imports)}
+        self._bound = {*_own_names(place.module), *self.own, *self.visible, *BUILTINS}
+        self.in_use = self._bound | {node.id for node in nodes if isinstance(node, ast.Name)}
+        self.is_in_function = isinstance(place.owner, FUNCTIONS)
+        self.read_here = {n.id for n in ast.walk(place.owner) if isinstance(n, ast.Name)}
+        functions = [node for node in nodes if isinstance(node, FUNCTIONS)]
+        self.procedures = {f.name for f in functions if not _gives_a_value(f)}
+        self.functions = {f.name for f in functions} - self.procedures
+
+    def can_import(self, name: str) -> bool:
+        """Whether an import at the top would neither hide another `name` nor be hidden by one."""
+        return name not in (self.in_use if "*" in self._bound else self._bound)
+
+
+def _own_names(owner: ast.AST) -> Iterator[str]:
+    """The names that an assignment directly inside `owner` would not newly hide."""
+    if isinstance(owner, FUNCTIONS):
+        yield from (arg.arg for arg in ast.walk(owner.args) if isinstance(arg, ast.arg))
+        declarations = (n for n in ast.walk(owner) if isinstance(n, ast.Global | ast.Nonlocal))
+        yield from (name for declaration in declarations for name in declaration.names)
+    for statement in getattr(owner, "body", ()):
+        yield from bound_names(statement)
+
+
+def _gives_a_value(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    if function.returns:
+        return ast.unparse(function.returns) != "None"
+    gives = ast.Return | ast.Yield | ast.YieldFrom
+    return any(isinstance(node, gives) and node.value for node in ast.walk(function))

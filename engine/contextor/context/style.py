@@ -1,0 +1,33 @@
+"""How a file is written, so that new code looks like the rest."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from contextor.context.lines import indent_of, is_code
+
+
+class Style(NamedTuple):
+    newline: str = "\n"
+    indent_unit: str = "    "
+    quote: str = '"'
+
+
+def read_style(text: str, lines: Sequence[str]) -> Style:
+    steps = Counter(
+        indent_of(inner).removeprefix(indent_of(header))
+        for header, inner in pairwise(line for line in lines if line.strip())
+        if is_code(header) and header.rstrip().endswith(":")
+    )
+    del steps[""]
+    code = "\n".join(filter(is_code, lines))
+    quotes = Counter(m[1] for m in re.finditer(r"""(?<!['"])(['"])[^'"\n]+\1(?!['"])""", code))
+    newline = re.search(r"\r\n?|\n", text)
+    usual = Style()
+    return Style(
+        newline[0] if newline else usual.newline,
+        max(steps, key=steps.__getitem__, default=usual.indent_unit),
+        max(quotes, key=quotes.__getitem__, default=usual.quote),
+    )

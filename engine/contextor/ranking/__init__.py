@@ -1,0 +1,1 @@
+"""One order and one confidence for the candidates of every source."""

@@ -1,0 +1,5 @@
+import sys
+
+from contextor_lsp.cli import main
+
+sys.exit(main())

@@ -1,0 +1,208 @@
+"""From a fixed prediction to the edited file. No weights are loaded; `$0` marks the comment."""
+
+import ast
+import random
+import sysconfig
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from contextor.candidate import Candidate
+from contextor.context.compiling import compiles
+from contextor.context.lines import BOM, with_insertions
+from contextor.context.request import read
+from contextor.pipeline import Pipeline
+
+
+class Predicts:
+    def __init__(self, *codes):
+        self.codes = codes
+
+    def propose(self, request, target):
+        return [
+            Candidate(ast.parse(c), "test", -n / 100, 0.9, {}) for n, c in enumerate(self.codes)
+        ]
+
+
+def suggest(text, line, *predictions):
+    request = read(text, line)
+    return Pipeline([Predicts(*predictions)]).suggest(request, 5) if request else []
+
+
+def edit(before, *predictions):
+    """The file after the best suggestion, or None."""
+    text, line = before.replace("$0", ""), before.partition("$0")[0].count("\n")
+    found = suggest(text, line, *predictions)
+    return with_insertions(text, found[0].insertions) if found else None
+
+
+def inserted(before, *predictions):
+    after = edit(before, *predictions)
+    comment = before.partition("$0")[0].rpartition("#")[2]
+    return after and after.partition(f"#{comment}\n")[2].removesuffix(before.partition("$0\n")[2])
+
+
+@pytest.mark.parametrize("unit", ["\t", "  ", "    "])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("start", ["", BOM])
+@pytest.mark.parametrize("has_final_newline", [True, False])
+def test_the_edit_follows_the_file(unit, newline, start, has_final_newline):
+    def saved(text):
+        text = textwrap.dedent(text).strip("\n") + "\n" * has_final_newline
+        return start + text.replace("    ", unit).replace("\n", newline)
+
+    before = saved("""
+        def café(paths):
+            # list each 🙂
+    """)
+    [found] = suggest(before, 1, "for p in paths:\n    print(os.listdir(p))")
+    assert with_insertions(before, found.insertions) == saved("""
+        import os
+
+
+        def café(paths):
+            # list each 🙂
+            for p in paths:
+                print(os.listdir(p))
+    """)
+
+
+@pytest.mark.parametrize(
+    ("before", "indent"),
+    [
+        ("def f():\n    x = 1\n# show$0\n    y = 2\n", "    "),
+        ("def f():\n# show$0\n    y = 2\n", "    "),
+        ("def f():\n# show$0\n", "    "),
+        ("x = 1\n      # show$0\n", ""),
+        ("if x:\n    pass\n# show$0\nelse:\n    pass\n", "    "),
+        ("try:\n    pass\n# show$0\nexcept E:\n    pass\n", "    "),
+        ("if x:\n    pass\n    # show$0\ny = 1\n", "    "),
+        ("if x:\n    pass\n# show$0\n", ""),
+        ("def f():\n    # show$0\n\ny = (\n", "    "),
+    ],
+)
+def test_code_takes_an_indentation_that_keeps_the_blocks(before, indent):
+    assert inserted(before, "print(1)") == f"{indent}print(1)\n"
+
+
+@pytest.mark.parametrize(
+    ("head", "expected"),
+    [
+        ("", "import os\n\n"),
+        ("x = 1\n", "import os\n\nx = 1\n"),
+        ("#!/bin/python\n# coding: utf-8\n", "#!/bin/python\n# coding: utf-8\nimport os\n\n"),
+        ("# Licence.\n\n", "# Licence.\n\nimport os\n\n"),
+        ('"""Docs."""\n\n', '"""Docs."""\n\nimport os\n\n'),
+        (
+            '"""Docs."""\nfrom __future__ import annotations\n',
+            '"""Docs."""\nfrom __future__ import annotations\nimport os\n',
+        ),
+        ("from a import (\n    b,\n)\n", "from a import (\n    b,\n)\nimport os\n"),
+        ("import sys, os\n", "import sys, os\n"),
+        ("import os.path\n", "import os.path\n"),
+        ("def f():\n    import os\n", "import os\n\n\ndef f():\n    import os\n"),
+    ],
+)
+def test_an_import_is_added_once_in_its_place(head, expected):
+    assert edit(f"{head}# show$0\n", "print(os.sep)") == f"{expected}# show\nprint(os.sep)\n"
+
+
+@pytest.mark.parametrize(
+    ("head", "value", "added", "written"),
+    [
+        ("import numpy", "np.pi", (), "numpy.pi"),
+        ("", "np.pi", ("import numpy as np",), "np.pi"),
+        ("", "plt.gca", ("import matplotlib.pyplot as plt",), "plt.gca"),
+        ("import pathlib", "Path", (), "pathlib.Path"),
+        ("from collections import Counter", "collections.Counter", (), "Counter"),
+        ("from datetime import datetime", "datetime.datetime.now", (), "datetime.now"),
+        ("from datetime import datetime", "datetime.now", (), "datetime.now"),
+        ("from datetime import datetime", "datetime.date", ("from datetime import date",), "date"),
+        ("", "urllib.parse.quote", ("import urllib.parse",), "urllib.parse.quote"),
+        ("import urllib.error", "urllib.parse", ("import urllib.parse",), "urllib.parse"),
+        ("time = load()", "time.hour", (), "time.hour"),
+        ("time = 3", "time.sleep", ("from time import sleep",), "sleep"),
+        ("from a import *; random(1)", "random.choice", ("from random import choice",), "choice"),
+    ],
+)
+def test_imports_reuse_the_files_forms(head, value, added, written):
+    [found] = suggest(f"{head}\n# show\n", 1, f"print({value})")
+    assert (found.imports, found.code) == (added, f"print({written})")
+
+
+@pytest.mark.parametrize(
+    ("head", "prediction", "code"),
+    [
+        ("parcels = []", "len(parcels)", "parcel_count = len(parcels)"),
+        ("xs = []; sorted_xs = 1", "sorted(xs)", "result = sorted(xs)"),
+        ("xs = []", "sum((x['price'] for x in xs))", 'total_price = sum(x["price"] for x in xs)'),
+        ("xs = []", "xs.sort()", "xs.sort()"),
+        ("def get_tax(): return 1", "get_tax()", "tax = get_tax()"),
+        ("def tidy(): print(1)", "tidy()", "tidy()"),
+        ("s = 'a'", 'print(f"{s[\'k\']}!", "it\'s")', 'print(f\'{s["k"]}!\', "it\'s")'),
+        ("", "print('\\\\d+', '\\n\\\\', 'é')", 'print(r"\\d+", "\\n\\\\", "é")'),
+        ("f = 1", "with open('a') as f:\n f.read()", 'with open("a") as f_2:\n    f_2.read()'),
+        ("n = 1", "n = n + 1", "n = n + 1"),
+    ],
+)
+def test_code_is_finished(head, prediction, code):
+    assert inserted(f"{head}\n# do it$0\n", prediction) == f"{code}\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "prediction"),
+    [
+        ("# do it$0\n", "return 1"),
+        ("# do it$0\n", "print(end=1, end=2)"),
+        ("x = (\n\n\nclass A:\n    # do it$0\n    pass\n", "return 1"),
+        ("# shuffle$0\n", "statistics.shufle([])"),
+        ("s = 'a'\n# add to s$0\n", "s.append(1)"),
+        ("p = 'a'\n# size of p$0\n", "os.remove(p)"),
+        ("s = 'a'\n# parse s$0\n", "eval(s)"),
+        ("s = 'a'\n# run s$0\n", "subprocess.run(s, shell=True)"),
+        ("def f(x):\n    # give x$0\n    return 1\n", "yield x"),
+        ("n = 0\ndef f():\n    # increment n$0\n    pass\n", "n += 1"),
+        ("def main(): pass\n# define main$0\n", "def main(): pass"),
+    ],
+)
+def test_unsafe_or_impossible_code_is_dropped(before, prediction):
+    assert edit(before, prediction) is None
+
+
+def test_deleting_is_offered_when_asked_for():
+    assert inserted("import os\np = 'a'\n# delete p$0\n", "os.remove(p)") == "os.remove(p)\n"
+
+
+def test_an_undefined_name_ranks_lower_and_is_never_confident():
+    found = suggest("xs = []\n# show them\n", 1, "print(df)", "print(xs)")
+    assert [(s.code, s.is_confident) for s in found] == [("print(xs)", True), ("print(df)", False)]
+
+
+@pytest.mark.parametrize("lead", ["n = ", "n =", "return ", "self.n: int = "])
+def test_a_begun_line_gets_an_expression(lead):
+    after = edit(f"def f(self, xs):\n    # how many$0\n    {lead}\n", "xs.sort()", "len(xs)")
+    assert after.endswith(f"# how many\n    {lead.strip()} len(xs)\n")
+
+
+def test_an_edit_anywhere_in_real_code_adds_one_statement_and_changes_no_other():
+    rng, edits = random.Random(0), 0
+    lines = Path(sysconfig.get_path("stdlib"), "sched.py").read_text("utf-8").split("\n")
+    lines = [line for line in lines if not line.strip().startswith("#")]
+
+    class WithoutTheNewCode(ast.NodeTransformer):
+        def visit(self, node):
+            is_new = isinstance(node, ast.If | ast.Import) and ast.unparse(node) in new
+            return None if is_new else self.generic_visit(node)
+
+    new = ("if 7:\n    print(os.sep)", "import os")
+    for _ in range(150):
+        line, indent = rng.randrange(len(lines)), " " * rng.choice((0, 2, 4, 8, 12))
+        text = "\n".join([*lines[:line], f"{indent}# show it", *lines[line:]])
+        for found in suggest(text, line, new[0]):
+            after = with_insertions(text, found.insertions)
+            assert compiles(after)
+            rest = WithoutTheNewCode().visit(ast.parse(after))
+            assert ast.dump(rest) == ast.dump(ast.parse(text))
+            edits += 1
+    assert edits > 40

@@ -1,0 +1,143 @@
+"""Properties of the network and the search that hold for any weights."""
+
+import ast
+import random
+
+import pytest
+import torch
+
+from contextor.checks.gate import pass_gate
+from contextor.checks.printing import indented, print_code
+from contextor.checks.rejection import Rejected
+from contextor.context.compiling import compiles
+from contextor.context.lines import with_insertions
+from contextor.context.request import read
+from contextor.context.symbols import Scope
+from contextor.devices import CPU
+from contextor.grammar.from_ast import from_ast
+from contextor.grammar.permissions import MODULE_BODY
+from contextor.grammar.to_ast import to_ast
+from contextor.seq2tree.features import batch_sources, batch_trees
+from contextor.seq2tree.network import log_likelihoods
+from contextor.seq2tree.source import build_source
+from tiny import tiny_generator
+
+pytestmark = pytest.mark.usefixtures("without_gradients")
+
+
+@pytest.fixture
+def without_gradients():
+    with torch.no_grad():
+        yield
+
+
+def encoded(generator, comment, code):
+    featurizer = generator.featurizer
+    source = featurizer.encode_source(build_source(comment, Scope()))
+    tree = from_ast(ast.parse(code), featurizer.vocabulary.grammar)
+    return source, featurizer.encode_tree(tree, source)
+
+
+def forced_scores(network, pairs, sharing):
+    sources = batch_sources([source for source, _ in pairs], CPU)
+    trees = batch_trees([tree for _, tree in pairs], CPU)
+    choices = network.forced(network.encode(sources), trees, trees.actions, sharing)
+    return log_likelihoods(choices, trees, sources)
+
+
+def test_padding_changes_no_score():
+    generator = tiny_generator()
+    short = encoded(generator, "length of `parcels`", "af(parcels)")
+    long = encoded(
+        generator, "sort the `rows` and print 'done' 3 times", "af(rows, 'done', [3, 1])"
+    )
+    [alone] = forced_scores(generator.network, [short], sharing=True)
+    padded, _ = forced_scores(generator.network, [short, long], sharing=True)
+    assert torch.allclose(alone.sum(-1), padded.sum(-1), atol=1e-4)
+
+
+def test_a_direction_sees_the_others_past_only_when_sharing():
+    decoder = tiny_generator().network.decoder
+    inputs, memory = torch.randn(1, 2, 5, 16), torch.randn(1, 3, 16)
+    changed = inputs.clone()
+    changed[0, 1, 2] = torch.randn(16)
+
+    def moved(sharing):
+        mask = torch.ones(1, 3, dtype=torch.bool)
+        before, after = (decoder(i, memory, mask, sharing)[0, 0] for i in (inputs, changed))
+        return ((before - after).abs().amax(-1) > 1e-5).tolist()
+
+    assert moved(sharing=True) == [False, False, True, True, True]
+    assert moved(sharing=False) == [False] * 5
+
+
+def test_cached_steps_match_the_full_pass_through_reordering():
+    decoder = tiny_generator().network.decoder
+    inputs, memory = torch.randn(1, 2, 6, 16), torch.randn(1, 3, 16)
+    full = decoder(inputs, memory, torch.ones(1, 3, dtype=torch.bool), True)[0]
+    stepper = decoder.start(memory, beam=3)
+    for step in range(6):
+        beams = torch.randn(2, 3, 16)
+        beams[:, 0] = beams[:, 2] = inputs[0, :, step]
+        states = stepper.step(beams, torch.tensor([step + 1] * 2))
+        assert torch.allclose(states[:, 0], full[:, step], atol=1e-5)
+        stepper.reorder(torch.tensor([[2, 1, 0]] * 2))
+
+
+def test_a_finished_leader_is_seen_only_up_to_its_length():
+    decoder = tiny_generator().network.decoder
+    inputs, memory = torch.randn(3, 2, 1, 16), torch.randn(1, 3, 16)
+
+    def last_state(after_the_end):
+        stepper = decoder.start(memory, beam=1)
+        for step in range(2):
+            stepper.step(inputs[step], torch.tensor([step + 1] * 2))
+        return stepper.step(torch.stack([inputs[2, 0], after_the_end]), torch.tensor([3, 2]))[0]
+
+    assert torch.allclose(last_state(torch.randn(1, 16)), last_state(torch.randn(1, 16)))
+
+
+def test_search_scores_match_teacher_forcing():
+    generator = tiny_generator(theta=0, max_steps=12)
+    featurizer, network = generator.featurizer, generator.network
+    source = featurizer.encode_source(build_source("sum of `af` `parcels` 'x' 7", Scope()))
+    memory = network.encode(batch_sources([source], CPU))
+    finished = generator.search().run(memory, source, MODULE_BODY, beam=20)
+    assert len(finished) == 40
+    for tree, direction, score in finished:
+        [forced] = forced_scores(network, [(source, featurizer.encode_tree(tree, source))], False)
+        assert score == pytest.approx(forced[direction].sum().item(), abs=1e-3)
+
+
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+def test_random_weights_write_code_that_compiles():
+    generator, rng = tiny_generator(layers=1, max_steps=24), random.Random(0)
+    featurizer, network = generator.featurizer, generator.network
+    heads = ["", "def f():\n ", "async def f():\n ", "class C:\n ", "for i in x:\n "]
+    comment = "sort `self.rows` if not None by 'a\"{b}' and `[1, 2]` for 07 or 3"
+    requests = [read(f"{head}# {comment}\n", head.count("\n")) for head in heads]
+    source = featurizer.encode_source(build_source(comment, Scope()))
+    memory = network.encode(batch_sources([source], CPU))
+    trees, used = {}, set()
+    while len(trees) < 10_000:
+        for parameter in (network.actions.weight, network.fields.weight, network.action_bias):
+            parameter.normal_(std=0.7)
+        request = rng.choice(requests)
+        for found in generator.search().run(memory, source, request.place.allow, beam=12):
+            trees[found.tree] = request
+    compiled = passed = 0
+    for tree, request in trees.items():
+        module = to_ast(tree)
+        used |= {type(node).__name__ for node in ast.walk(module)}
+        head = request.text.rpartition("#")[0].rstrip(" ")
+        try:
+            compiled += compiles(head + indented(ast.unparse(module), request.place.indent, "\n"))
+            insertion, _ = pass_gate(request, print_code(module, request.style), [])
+        except (Rejected, ValueError):
+            continue
+        compile(with_insertions(request.text, [insertion]), "<edited>", "exec")
+        passed += 1
+    print(f"{len(trees)} trees, {compiled} compile, {passed} pass the gate, {len(used)} node kinds")
+    assert compiled >= 0.99 * len(trees)
+    assert passed >= 0.98 * len(trees)
+    assert {"Match", "Try", "Return", "Await", "Break", "Dict", "Compare", "JoinedStr"} <= used
