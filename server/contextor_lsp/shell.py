@@ -1,0 +1,66 @@
+"""`contextor suggest`: the editor's suggestions, printed."""
+
+import argparse
+import json
+import tokenize
+from collections.abc import Callable
+from pathlib import Path
+
+from contextor.context.lines import indent_of, is_code, plain_lines
+from contextor.context.request import Request, read
+from contextor.errors import ContextorError
+from contextor_lsp.settings import target_version
+
+
+def print_suggestions(options: argparse.Namespace, notify: Callable[[str], None]) -> None:
+    request = _request(options.text, options.file, options.line)
+    from contextor.pipeline import load_pipeline  # After the input is checked: torch is slow.
+
+    pipeline = load_pipeline(options.model, options.device, notify)
+    suggestions = pipeline.suggest(request, options.n, target_version("", Path.cwd()))
+    if options.json:
+        fields = ("code", "imports", "source", "scores", "is_confident")
+        print(json.dumps([{name: getattr(s, name) for name in fields} for s in suggestions]))
+    elif suggestions:
+        print("\n\n".join("\n".join([*s.imports, s.code]) for s in suggestions))
+    else:
+        raise ContextorError("no suggestion for this comment")
+
+
+def _request(comment: str | None, file: Path | None, number: int | None) -> Request:
+    lines = plain_lines(_read_source(file)) if file else [""]
+    if comment is None and not (file and number):
+        raise ContextorError("give a comment, or --file and the --line of a comment in it")
+    if number and number > len(lines):
+        raise ContextorError(
+            f"--line {number} is past the end of {file or 'the input (no --file)'}"
+        )
+    line = number - 1 if number else len(lines)
+    if comment is not None:
+        words = " ".join(part.strip().lstrip("#").strip() for part in plain_lines(comment)).strip()
+        if not words:
+            raise ContextorError("the comment is empty")
+        indent = indent_of(next(filter(is_code, lines[line:]), ""))
+        # Blank lines keep it apart from any comments next to it.
+        lines[line:line], line = ["", f"{indent}# {words}", ""], line + 1
+    if request := read("\n".join(lines), line):
+        return request
+    if comment is None:
+        raise ContextorError(f"line {number} of {file} is not a comment that code can follow")
+    if file and not read(lines[line].strip(), 0):
+        file = None
+    raise ContextorError(
+        f"code can't stand at that place in {file}"
+        if file
+        else "the comment has no words, or is a directive for another tool"
+    )
+
+
+def _read_source(file: Path) -> str:
+    try:
+        with tokenize.open(file) as stream:
+            return stream.read()
+    except (SyntaxError, UnicodeError) as error:
+        raise ContextorError(
+            f"{file} is not text in the encoding that it declares: {error}"
+        ) from error
