@@ -1,16 +1,16 @@
-"""Guess a value's type and members from literals, annotations and well-known calls."""
+"""Work out a value's type and members from literals, annotations and well-known calls."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from tree_sitter import Node
 
-from contextor.context.known_types import CALLS, CLASSES, ITEM_OF, LIST_OF
-from contextor.context.symbols import Symbol
+from contextor.context import known_types as types
+from contextor.context.symbols import UNKNOWN, Symbol
 from contextor.context.syntax import field_text, parts, string_content, text_of
 
 Known = Mapping[str, Symbol]
-UNKNOWN = Symbol("")
 
 _BY_NODE = {
     "integer": "int",
@@ -26,40 +26,53 @@ _BY_NODE = {
     "dictionary_comprehension": "dict",
     "lambda": "function",
 }
+_PATTERNS = (
+    *("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"),
+    *("list_splat_pattern", "dictionary_splat_pattern"),
+)
 _SAMPLED_ITEMS = 32
 _MAX_DEPTH = 8
 
 
 def infer(node: Node | None, known: Known, depth: int = 0) -> Symbol:
-    """A nameless symbol for the value of the expression `node`."""
+    """A symbol for the value of the expression `node`. Its name means nothing."""
     if node is None or depth > _MAX_DEPTH:
         return UNKNOWN
 
     def inner(child: Node | None) -> Symbol:
         return infer(child, known, depth + 1)
 
-    first = next(iter(parts(node)), None)
+    children = parts(node)
+    first = next(iter(children), None)
     match node.type:
-        case "identifier" | "attribute":
+        case "identifier":
             return known.get(text_of(node), UNKNOWN)
+        case "attribute":
+            name = field_text(node, "attribute")
+            return known.get(text_of(node)) or _attribute(inner(first), name)
         case "string":
             return Symbol("", _string_type(node))
-        case "list" | "list_comprehension":
-            return list_of(inner(first))
+        case "list":
+            return list_of(_common([inner(c) for c in children[: _SAMPLED_ITEMS >> depth]]))
+        case "list_comprehension":
+            return list_of(infer(first, inside_comprehension(node, known, depth + 1), depth + 1))
         case "dictionary":
-            pairs = [pair for pair in parts(node)[:_SAMPLED_ITEMS] if pair.type == "pair"]
+            pairs = [pair for pair in children[:_SAMPLED_ITEMS] if pair.type == "pair"]
             keys = [string_content(pair.child_by_field_name("key")) for pair in pairs]
             values = [inner(pair.child_by_field_name("value")) for pair in pairs]
-            is_counts = bool(values) and all(value.type in ("int", "float") for value in values)
+            is_counts = bool(values) and all(value.type in types.NUMBERS for value in values)
             return Symbol("", "counts" if is_counts else "dict", _members(keys, values))
         case "call":
-            return _call(node, inner(_first_argument(node)), known)
-        case "parenthesized_expression" | "unary_operator" | "binary_operator" | "await":
+            return _call(node, known, depth + 1)
+        case "parenthesized_expression" | "unary_operator" | "await":
             return inner(first)
-        case "subscript" if parts(node)[-1].type == "slice":
-            return inner(first)
+        case "binary_operator":
+            left, right = inner(first), inner(children[-1])
+            type_ = types.operator_type(left.type, field_text(node, "operator"), right.type)
+            members = left.members if type_ == left.type else ()
+            return Symbol("", type_, members, is_guess=left.is_guess or right.is_guess)
         case "subscript":
-            return item_of(inner(first))
+            return _subscript(inner(first), children[-1], inner(children[-1]))
     return Symbol("", _BY_NODE.get(node.type, "unknown"))
 
 
@@ -69,26 +82,80 @@ def annotated(annotation: str, known: Known) -> Symbol:
         return UNKNOWN
     outer, *inner = (_instance(word, known) for word in words[:3])
     if outer.type == "list" and inner:
-        return list_of(inner[0])
-    if outer.type == "dict" and inner and inner[-1].type in ("int", "float"):
-        return Symbol("", "counts")
-    return outer
+        outer = list_of(inner[0])
+    elif outer.type == "dict" and len(words) == 3 and inner[-1].type in types.NUMBERS:
+        outer = Symbol("", "counts")
+    is_union = "|" in re.sub(r"\|\s*None|None\s*\|", "", annotation)
+    return outer._replace(is_guess=is_union or words[0] in ("Iterable", "Sequence"))
 
 
 def list_of(item: Symbol) -> Symbol:
-    return Symbol("", LIST_OF.get(item.type, "list"), item.members)
+    return Symbol("", types.LIST_OF.get(item.type, "list"), item.members, is_guess=item.is_guess)
 
 
 def item_of(container: Symbol) -> Symbol:
-    type_ = ITEM_OF.get(container.type)
-    return Symbol("", type_, container.members) if type_ else UNKNOWN
+    if container.type == "handle":
+        return Symbol("", "str", is_guess=True)  # It may have been opened for bytes.
+    type_ = types.ITEM_OF.get(container.type)
+    return Symbol("", type_, container.members, is_guess=container.is_guess) if type_ else UNKNOWN
+
+
+def unpacked(target: Node | None, values: Sequence[Symbol]) -> Iterator[tuple[str, Symbol]]:
+    """The names that `target` binds. Several `values` are the parts of a tuple."""
+    if target and target.type in _PATTERNS:
+        names = parts(target)
+        fitting = values if len(values) == len(names) > 1 else [UNKNOWN] * len(names)
+        for name, value in zip(names, fitting, strict=True):
+            yield from unpacked(name, [value])
+    elif text_of(target).removeprefix("self.").isidentifier():
+        yield text_of(target), values[0] if len(values) == 1 else Symbol("", "tuple")
+
+
+def loop_variables(loop: Node, known: Known, depth: int = 0) -> dict[str, Symbol]:
+    """Of a `for` statement or clause."""
+    iterable = loop.child_by_field_name("right")
+    callee = iterable.child_by_field_name("function") if iterable else None
+    arguments = parts(iterable.child_by_field_name("arguments")) if iterable else []
+    items = [item_of(infer(argument, known, depth)) for argument in arguments]
+    if text_of(callee) == "enumerate":
+        values = [Symbol("", "int"), *items[:1]]
+    elif text_of(callee) == "zip" and len(items) > 1:
+        values = items
+    elif callee and (method := field_text(callee, "attribute")) in ("items", "values"):
+        mapping = infer(parts(callee)[0], known, depth)
+        value = _common(mapping.members)._replace(is_guess=True)
+        values = [UNKNOWN, value] if method == "items" else [value]
+    else:
+        values = [item_of(infer(iterable, known, depth))]
+    return dict(unpacked(loop.child_by_field_name("left"), values))
+
+
+def inside_comprehension(node: Node, known: Known, depth: int = 0) -> Known:
+    inside: ChainMap[str, Symbol] = ChainMap({}, known)  # type: ignore[arg-type]
+    for clause in parts(node):
+        if clause.type == "for_in_clause":
+            inside.update(loop_variables(clause, inside, depth))
+    return inside
+
+
+def _common(values: Sequence[Symbol]) -> Symbol:
+    """What the items of one collection share."""
+    if len({types.LIST_OF.get(value.type) for value in values}) != 1:
+        return UNKNOWN
+    members: dict[str, Symbol] = {}
+    for member in (member for value in values for member in value.members):
+        earlier = members.setdefault(member.name, member)
+        if types.LIST_OF.get(earlier.type) != types.LIST_OF.get(member.type):
+            members[member.name] = Symbol(member.name)
+    is_guess = any(value.is_guess for value in values)
+    return Symbol("", values[0].type, tuple(members.values()), is_guess=is_guess)
 
 
 def _instance(class_name: str, known: Known) -> Symbol:
     symbol = known.get(class_name, UNKNOWN)
     if symbol.type == "class":
-        return Symbol("", "object", symbol.members)
-    return Symbol("", CLASSES.get(class_name, "unknown"))
+        return symbol.result or Symbol("", "object", symbol.members)
+    return Symbol("", types.CLASSES.get(class_name, "unknown"))
 
 
 def _string_type(node: Node) -> str:
@@ -101,27 +168,60 @@ def _string_type(node: Node) -> str:
 
 
 def _members(names: Iterable[str], values: Iterable[Symbol]) -> tuple[Symbol, ...]:
-    return tuple(Symbol(n, value.type) for n, value in zip(names, values, strict=True) if n)
+    return tuple(value._replace(name=n) for n, value in zip(names, values, strict=True) if n)
 
 
-def _first_argument(call: Node) -> Node | None:
-    return next(iter(parts(call.child_by_field_name("arguments"))), None)
+def _attribute(owner: Symbol, name: str) -> Symbol:
+    if owner.type in ("object", "class"):
+        return owner.member(name)
+    type_ = types.ATTRIBUTES.get(owner.type, {}).get(name, "unknown")
+    return Symbol("", type_, is_guess=owner.is_guess)
 
 
-def _call(call: Node, argument: Symbol, known: Known) -> Symbol:
-    callee = field_text(call, "function")
-    if callee in known:
-        return _instance(callee, known)
-    path = callee.split(".")
-    type_ = CALLS.get(".".join(path[-2:])) or CALLS.get(path[-1], "unknown")
+def _subscript(owner: Symbol, index: Node, index_value: Symbol) -> Symbol:
+    if owner.type == "dataframe":
+        return Symbol("", "series") if index.type == "string" else owner._replace(is_guess=True)
+    if index.type == "slice":
+        return owner if owner.type not in ("matrix", "dict") else UNKNOWN
+    if owner.type in types.DICTS:
+        return owner.member(string_content(index))
+    return item_of(owner) if index_value.type in ("int", "unknown") else UNKNOWN
+
+
+def _call(call: Node, known: Known, depth: int) -> Symbol:
+    function = call.child_by_field_name("function")
+    if function is None:
+        return UNKNOWN
+    callee, path = infer(function, known, depth), text_of(function).split(".")
+    if callee.type in ("class", "function"):
+        default = Symbol("", "object", callee.members) if callee.type == "class" else UNKNOWN
+        return callee.result or default
+    arguments = parts(call.child_by_field_name("arguments"))
+    keywords = {
+        field_text(a, "name"): parts(a)[-1] for a in arguments if a.type == "keyword_argument"
+    }
+    argument = infer(next(iter(arguments), None), known, depth)
+    owner = infer(function.child_by_field_name("object"), known, depth)
+    if path[-1] in types.KEEPS_TYPE.get(owner.type, "").split():
+        return owner
+    if owner.type in types.DICTS and path[-1] == "get" and arguments:
+        return owner.member(string_content(arguments[0]))._replace(is_guess=True)
+    if path[0] in known and (len(path) == 1 or owner.type in (*types.TABLES, "object", "bytes")):
+        return Symbol("", {"decode": "str", "reshape": "matrix"}.get(path[-1], "unknown"))
+    type_ = types.CALLS.get(".".join(path[-2:])) or types.CALLS.get(path[-1], "unknown")
     if type_ == "dataframe":
-        return Symbol("", type_, argument.members)
+        listed = keywords.get("columns") or keywords.get("usecols") or keywords.get("names")
+        columns = tuple(Symbol(name) for name in map(string_content, parts(listed)) if name)
+        return Symbol("", type_, columns or argument.members)
     if type_ == "array" and argument.type == "nested":
         return Symbol("", "matrix")
-    if type_ == "list" and argument.type in LIST_OF.values():
+    if type_ == "list" and len(path) == 1 and argument.type in types.LIST_OF.values():
         return argument
-    if type_ == "unknown" and path[-1][:1].isupper():
-        keywords = parts(call.child_by_field_name("arguments"))
-        names = [field_text(k, "name") for k in keywords if k.type == "keyword_argument"]
-        return Symbol("", "object", tuple(map(Symbol, names)))
-    return Symbol("", type_)
+    if type_ == "dict" or (type_ == "unknown" and path[-1][:1].isupper()):
+        members = _members(keywords, (infer(value, known, depth) for value in keywords.values()))
+        return Symbol(
+            "", "dict" if type_ == "dict" else "object", members, is_guess=type_ != "dict"
+        )
+    is_sure = len(path) == 1 or path[0] in types.MODULES - {"np"} or owner.type != "unknown"
+    is_exact = path[-1] not in ("range", "DictReader") and not owner.is_guess
+    return Symbol("", type_, is_guess=not (is_sure and is_exact))

@@ -1,12 +1,19 @@
-"""The types that well-known annotations, calls and methods give."""
+"""The types that well-known annotations, calls, attributes and operators give."""
 
 
-def _by_name(groups: dict[str, str]) -> dict[str, str]:
+def by_name(groups: dict[str, str]) -> dict[str, str]:
     return {name: type_ for type_, names in groups.items() for name in names.split()}
 
 
+NUMBERS = ("int", "float")
+TEXTS = ("str", "file", "url")
+LISTS = ("list", "numbers", "strings", "records", "objects", "pairs", "nested")
+DICTS = ("dict", "counts", "counter")
+DATES = ("date", "datetime")
+TABLES = ("dataframe", "series", "matrix", "array")  # Their operators work on each element.
+
 # By the last part of a dotted name. These are both annotations and constructors.
-CLASSES = _by_name(
+CLASSES = by_name(
     {
         "str": "str",
         "bytes": "bytes bytearray",
@@ -38,16 +45,18 @@ CLASSES = _by_name(
 )
 
 # By the last two parts of the called name, or else the last one.
-CALLS = CLASSES | _by_name(
+CALLS = CLASSES | by_name(
     {
-        "str": "input repr strip lstrip rstrip lower upper title join format decode read_text "
-        "readline strftime isoformat getenv environ.get getcwd json.dumps basename dirname",
+        "str": "input repr chr strip lstrip rstrip lower upper title capitalize join format decode "
+        "read_text readline strftime isoformat getenv environ.get getcwd json.dumps basename "
+        "dirname hexdigest re.sub",
         "bytes": "encode read_bytes",
-        "int": "len ord randint",
-        "float": "time.time perf_counter monotonic uniform total_seconds sqrt",
+        "int": "len ord random.randint",
+        "float": "time.time perf_counter monotonic random.uniform total_seconds math.sqrt",
         "list": "sorted tolist",
         "numbers": "range",
-        "strings": "split splitlines readlines listdir findall glob.glob",
+        "strings": "split splitlines readlines listdir glob.glob",
+        "records": "DictReader",
         "path": "Path.cwd Path.home resolve with_suffix",
         "handle": "open",
         "date": "date.today date.fromisoformat",
@@ -62,8 +71,29 @@ CALLS = CLASSES | _by_name(
         "logger": "getLogger",
     }
 )
+# A method's name alone says little, unless its owner is one of these modules or of a known type.
+MODULES = frozenset(
+    ("np", "pd", "os", "re", "json", "math", "time", "random", "datetime", "collections", "pathlib")
+)
 
-LIST_OF = _by_name(
+# Methods that give a value like the one they are called on.
+KEEPS_TYPE = {
+    "dataframe": "copy dropna fillna drop_duplicates sort_values sort_index reset_index head tail "
+    "query sample merge assign rename drop astype",
+    **dict.fromkeys((*LISTS, *DICTS, "set", "series"), "copy"),
+    **dict.fromkeys(("array", "matrix"), "copy astype"),
+    **dict.fromkeys((*TEXTS, *DATES), "replace"),
+    "bytes": "strip lstrip rstrip lower upper join replace",
+}
+
+ATTRIBUTES = {
+    "path": by_name({"path": "parent", "str": "name stem suffix"}),
+    **dict.fromkeys(DATES, by_name({"int": "year month day hour minute second"})),
+    "timedelta": by_name({"int": "days seconds"}),
+    "response": by_name({"str": "text", "bytes": "content", "int": "status_code"}),
+}
+
+LIST_OF = by_name(
     {
         "numbers": "int float",
         "strings": "str file url",
@@ -74,13 +104,33 @@ LIST_OF = _by_name(
     }
 )
 
-ITEM_OF = _by_name(
+ITEM_OF = by_name(
     {
         "int": "numbers",
-        "str": "strings str handle",
+        "str": "strings str file url",
         "dict": "records",
         "object": "objects",
         "tuple": "pairs",
         "list": "nested",
     }
 )
+
+
+def operator_type(left: str, operator: str, right: str) -> str:
+    if table := next((type_ for type_ in TABLES if type_ in (left, right)), None):
+        return table
+    if left in NUMBERS and right in NUMBERS:
+        return "float" if operator == "/" or "float" in (left, right) else "int"
+    if left in DATES and right in DATES:
+        return "timedelta"
+    if left in DATES and (right == "timedelta" or operator == "+"):
+        return left
+    if left == "timedelta" and (right in NUMBERS or (right == left and operator in "+-")):
+        return left
+    if "path" in (left, right) and operator == "/":
+        return "path"
+    if left in TEXTS and (operator in ("*", "%") or right in TEXTS):
+        return "str"
+    if left in LISTS and (right in NUMBERS or right in LISTS):
+        return left if right in (left, *NUMBERS) else "list"
+    return left if left == right and left in ("set", *DICTS) else "unknown"

@@ -1,12 +1,14 @@
 """Collect the names that are visible at one statement."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from contextor.context.inference import UNKNOWN, annotated, infer, item_of
-from contextor.context.symbols import Import, Scope, Symbol
-from contextor.context.syntax import ancestors, field_text, parts, text_of
+from contextor.context.inference import annotated, infer, list_of, loop_variables, unpacked
+from contextor.context.symbols import UNKNOWN, Import, Scope, Symbol
+from contextor.context.syntax import ancestors, field_text, parts, string_content, text_of
+from contextor.context.usage import Usage
 
 _DEFINITIONS = ("function_definition", "class_definition")
 _HOLDS_BINDINGS = (
@@ -15,10 +17,6 @@ _HOLDS_BINDINGS = (
     *("try_statement", "except_clause", "finally_clause", "with_statement", "with_clause"),
     *("with_item", "match_statement", "case_clause", "parenthesized_expression"),
     "comparison_operator",
-)
-_PATTERNS = (
-    *("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "as_pattern_target"),
-    *("list_splat_pattern", "dictionary_splat_pattern"),
 )
 
 
@@ -40,7 +38,8 @@ def scope_at(statement: Node) -> Scope:
         for node in below + [n for n in nodes if n.start_byte < statement.start_byte]:
             if node != inner:  # The function being written would be near, and seldom meant.
                 collector.bind(node)
-    return Scope(tuple(reversed(collector.known.values())), tuple(collector.imports.values()))
+    symbols = map(Usage(module, statement).refined, reversed(collector.known.values()))
+    return Scope(tuple(symbols), tuple(collector.imports.values()))
 
 
 def _bindings(body: Node) -> Iterator[Node]:
@@ -62,22 +61,26 @@ class _Collector:
         field = node.child_by_field_name
         match node.type:
             case "assignment":
-                self._assign(field("left"), self._value(node, "right"))
+                self._assignment(node)
             case "named_expression":
                 self._assign(field("name"), infer(field("value"), self.known))
             case "for_statement":
-                self._assign(field("left"), item_of(infer(field("right"), self.known)))
+                for name, value in loop_variables(node, self.known).items():
+                    self._define(name, value)
             case "as_pattern":
-                self._assign(field("alias"), infer(parts(node)[0], self.known))
+                for target in parts(field("alias")):
+                    self._assign(target, infer(parts(node)[0], self.known))
+            case "call":
+                self._append(node)
             case "function_definition":
                 self._define(field_text(node, "name"), self._function(node))
             case "class_definition":
-                self._define(field_text(node, "name"), Symbol("", "class", self._members(node)))
+                self._define(field_text(node, "name"), self._class(node))
             case "import_statement" | "import_from_statement":
                 self._import(node)
 
     def enter_function(self, function: Node) -> None:
-        parameters = self._function(function).members
+        parameters = self._parameters(function)
         owner = next((n for n in ancestors(function) if n.type in _DEFINITIONS), None)
         if owner and owner.type == "class_definition" and parameters[:1] == (Symbol("self"),):
             for member in self._members(owner):
@@ -90,15 +93,29 @@ class _Collector:
         self.imports.pop(name, None)
         self.known[name] = value._replace(name=name)
 
-    def _assign(self, target: Node | None, value: Symbol) -> None:
-        name = text_of(target)
-        if target is None:
-            return
-        if target.type in _PATTERNS:
-            for part in parts(target):
-                self._assign(part, value if target.type == "as_pattern_target" else UNKNOWN)
-        elif name.removeprefix("self.").isidentifier():
+    def _assign(self, target: Node | None, *values: Symbol) -> None:
+        for name, value in unpacked(target, values):
             self._define(name, value)
+
+    def _assignment(self, node: Node) -> None:
+        target, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+        if right and right.type == "expression_list":
+            self._assign(target, *(infer(part, self.known) for part in parts(right)))
+        elif right and field_text(right, "function").endswith("namedtuple"):
+            listed = parts(right.child_by_field_name("arguments"))[1:2]
+            fields = " ".join(string_content(s) for each in listed for s in [each, *parts(each)])
+            members = tuple(map(Symbol, fields.replace(",", " ").split()))
+            self._assign(target, Symbol("", "class", members))
+        else:
+            self._assign(target, self._value(node, "right"))
+
+    def _append(self, call: Node) -> None:
+        """An empty list takes its kind from what is appended to it."""
+        name, _, method = field_text(call, "function").rpartition(".")
+        if method == "append" and self.known.get(name, UNKNOWN).type == "list":
+            items = parts(call.child_by_field_name("arguments"))
+            filled = list_of(infer(next(iter(items), None), self.known))
+            self.known[name] = filled._replace(name=name, is_guess=True)
 
     def _value(self, node: Node, value_field: str) -> Symbol:
         declared = annotated(field_text(node, "type"), self.known)
@@ -106,7 +123,7 @@ class _Collector:
         is_vague = declared.type == "unknown" or (inferred.members and not declared.members)
         return inferred if is_vague else declared
 
-    def _function(self, function: Node) -> Symbol:
+    def _parameters(self, function: Node) -> tuple[Symbol, ...]:
         parameters = []
         for node in parts(function.child_by_field_name("parameters")):
             name = node
@@ -114,7 +131,31 @@ class _Collector:
                 name = parts(name)[0]
             if name.type == "identifier":
                 parameters.append(self._value(node, "value")._replace(name=text_of(name)))
-        return Symbol("", "function", tuple(parameters))
+        return tuple(parameters)
+
+    def _function(self, function: Node, is_method: bool = False) -> Symbol:
+        result = annotated(field_text(function, "return_type"), self.known)
+        decorators = {text_of(n) for n in parts(function.parent) if n.type == "decorator"}
+        if any(decorator.endswith(("property", ".setter")) for decorator in decorators):
+            return result
+        parameters, written = self._parameters(function), field_text(function, "parameters")
+        if is_method and "@staticmethod" not in decorators:
+            parameters, written = parameters[1:], re.sub(r"^\(\s*\w+\s*,?", "(", written)
+        # Any other decorator may change what the function takes.
+        is_plain = decorators <= {"@staticmethod", "@classmethod"}
+        return Symbol("", "function", parameters, result, written if is_plain else "")
+
+    def _class(self, definition: Node) -> Symbol:
+        bases = [text_of(base) for base in parts(definition.child_by_field_name("superclasses"))]
+        inherited = [m for base in bases for m in self.known.get(base, UNKNOWN).members]
+        members = tuple({m.name: m for m in (*inherited, *self._members(definition))}.values())
+        type_ = "dict" if any(base.endswith("TypedDict") for base in bases) else "object"
+        methods = parts(definition.child_by_field_name("body"))
+        initialisers = (
+            self._function(m, True) for m in methods if field_text(m, "name") == "__init__"
+        )
+        written = next(initialisers, UNKNOWN).parameter_list
+        return Symbol("", "class", members, Symbol("", type_, members), written)
 
     def _members(self, definition: Node) -> tuple[Symbol, ...]:
         members: dict[str, Symbol] = {}
@@ -122,18 +163,17 @@ class _Collector:
             if node.type == "assignment":
                 members[field_text(node, "left")] = self._value(node, "right")
             elif node.type == "function_definition":
-                method = self._function(node)
-                members = self._instance_attributes(node, method) | members
-                members[field_text(node, "name")] = method._replace(members=method.members[1:])
+                members = self._instance_attributes(node) | members
+                members[field_text(node, "name")] = self._function(node, is_method=True)
         return tuple(
             member._replace(name=name)
             for name, member in members.items()
             if name.isidentifier() and not name.startswith("__")
         )
 
-    def _instance_attributes(self, node: Node, method: Symbol) -> dict[str, Symbol]:
+    def _instance_attributes(self, node: Node) -> dict[str, Symbol]:
         inside = _Collector()
-        inside.known = self.known | {parameter.name: parameter for parameter in method.members}
+        inside.known = self.known | {p.name: p for p in self._parameters(node)}
         return {
             field_text(binding, "left").removeprefix("self."): inside._value(binding, "right")
             for binding in _bindings(node.child_by_field_name("body") or node)

@@ -11,6 +11,15 @@ class Symbol(NamedTuple):
     type: str = "unknown"
     # Keys, columns, attributes or parameters. For a list, those of its items.
     members: tuple[Symbol, ...] = ()
+    result: Symbol | None = None  # What calling it gives.
+    parameter_list: str = ""  # As written, less a method's `self`. Empty if that isn't known.
+    is_guess: bool = False  # A hint for the model, too weak to reject code on.
+
+    def member(self, name: str) -> Symbol:
+        return next((member for member in self.members if member.name == name), UNKNOWN)
+
+
+UNKNOWN = Symbol("")
 
 
 class Import(NamedTuple):

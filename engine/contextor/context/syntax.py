@@ -6,6 +6,10 @@ import tree_sitter_python
 from tree_sitter import Language, Node, Parser
 
 PYTHON = Language(tree_sitter_python.language())
+COMPREHENSIONS = (
+    *("list_comprehension", "set_comprehension"),
+    *("dictionary_comprehension", "generator_expression"),
+)
 
 
 def parse(text: str) -> Node:
