@@ -138,9 +138,13 @@ def test_imports_reuse_the_files_forms(head, value, added, written):
         ("xs = []; sorted_xs = 1", "sorted(xs)", "result = sorted(xs)"),
         ("xs = []", "sum((x['price'] for x in xs))", 'total_price = sum(x["price"] for x in xs)'),
         ("xs = []", "xs.sort()", "xs.sort()"),
+        ("cities = []", "print([x for x in cities])", "print([city for city in cities])"),
+        ("cities = city = []", "print([x for x in cities])", "print([x for x in cities])"),
+        ("lists = []", "lists.sort(key=lambda x: x[0])", "lists.sort(key=lambda x: x[0])"),
+        ("rows = []", "rows.sort(key=lambda x: x[0])", "rows.sort(key=lambda row: row[0])"),
         ("def get_tax(): return 1", "get_tax()", "tax = get_tax()"),
         ("def tidy(): print(1)", "tidy()", "tidy()"),
-        ("s = 'a'", 'print(f"{s[\'k\']}!", "it\'s")', 'print(f\'{s["k"]}!\', "it\'s")'),
+        ("s = {'k': 1}", 'print(f"{s[\'k\']}!", "it\'s")', 'print(f\'{s["k"]}!\', "it\'s")'),
         ("", "print('\\\\d+', '\\n\\\\', 'é')", 'print(r"\\d+", "\\n\\\\", "é")'),
         ("f = 1", "with open('a') as f:\n f.read()", 'with open("a") as f_2:\n    f_2.read()'),
         ("n = 1", "n = n + 1", "n = n + 1"),
@@ -170,13 +174,35 @@ def test_unsafe_or_impossible_code_is_dropped(before, prediction):
     assert edit(before, prediction) is None
 
 
+@pytest.mark.parametrize(
+    ("comment", "pattern", "written"),
+    [
+        ("split on '.' or '|'", ".||", r'r"\.|\|"'),
+        ("between '(' and ')'", "((.*?))", r'r"\((.*?)\)"'),
+        ("split on '.' or '!'", "[.!]", '"[.!]"'),
+        ("split on '+', keeping it", "(+)", r'r"(\+)"'),
+        ("split on the pattern 'a|b'", "a|b", '"a|b"'),
+        ("split on '.' or '?'", r"\.|\?", r'r"\.|\?"'),
+    ],
+)
+def test_a_quoted_mark_in_a_pattern_stays_a_mark(comment, pattern, written):
+    found = suggest(f"s = input()\n# {comment}\n", 1, f"re.split({pattern!r}, s)")
+    assert [s.code for s in found] == [f"parts = re.split({written}, s)"]
+
+
 def test_deleting_is_offered_when_asked_for():
     assert inserted("import os\np = 'a'\n# delete p$0\n", "os.remove(p)") == "os.remove(p)\n"
 
 
-def test_an_undefined_name_ranks_lower_and_is_never_confident():
-    found = suggest("xs = []\n# show them\n", 1, "print(df)", "print(xs)")
-    assert [(s.code, s.is_confident) for s in found] == [("print(xs)", True), ("print(df)", False)]
+def test_an_undefined_name_must_be_the_comments_own_word_and_is_never_confident():
+    found = suggest("xs = []\n# show tax\n", 1, "print(df)", "print(tax)", "print(xs)")
+    assert [(s.code, s.is_confident) for s in found] == [("print(xs)", True), ("print(tax)", False)]
+
+
+def test_a_key_that_the_file_does_not_show_ranks_lower_and_is_never_confident():
+    found = suggest("d = {'age': 1}\n# show it\n", 1, "print(d['years'])", "print(d['age'])")
+    assert [s.is_confident for s in found] == [True, False]
+    assert found[0].code == "print(d['age'])"
 
 
 @pytest.mark.parametrize("lead", ["n = ", "n =", "return ", "self.n: int = "])

@@ -18,7 +18,7 @@ def test_a_files_names_are_used_and_it_is_not_changed(tmp_path, capsys, encoding
     saved = "users = [{'age': 3, 'name': 'Zoë'}]\r\n# sort the users by age\r\n".encode(encoding)
     (tmp_path / "a.py").write_bytes(saved)
     assert main(["suggest", "--file", str(tmp_path / "a.py"), *where]) == 0
-    assert "key=lambda x: x['age'])" in capsys.readouterr().out
+    assert "key=lambda user: user['age'])" in capsys.readouterr().out
     assert (tmp_path / "a.py").read_bytes() == saved
 
 

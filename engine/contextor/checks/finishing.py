@@ -3,16 +3,21 @@
 import ast
 from dataclasses import dataclass
 
-from contextor.checks.attributes import check_attributes
 from contextor.checks.effects import computes_a_value
 from contextor.checks.imports import fit_imports
+from contextor.checks.item_names import name_the_item
+from contextor.checks.libraries import LIBRARIES
+from contextor.checks.misuse import check_use
 from contextor.checks.names import BUILTINS, bound_names, free_names
 from contextor.checks.naming import avoid_hiding, name_the_value
-from contextor.checks.printing import print_code
+from contextor.checks.patterns import fit_patterns
+from contextor.checks.printing import print_code, unparsed
 from contextor.checks.rejection import Rejected
 from contextor.checks.risks import check_risks
 from contextor.checks.surroundings import Surroundings
 from contextor.context.request import Request
+from contextor.context.symbols import UNKNOWN, Symbol
+from contextor.context.syntax import parse
 
 
 @dataclass(frozen=True)
@@ -20,24 +25,39 @@ class Finished:
     module: ast.Module
     code: str
     imports: tuple[str, ...]
-    undefined: frozenset[str]
+    undefined: frozenset[str]  # Words of the comment that stand for values the file lacks.
+    strangers: int  # Keys and attributes that the file doesn't show their owner to have.
 
 
 def finish(module: ast.Module, request: Request, around: Surroundings) -> Finished:
     """Changes `module`. Raises Rejected."""
     check_risks(module, request.comment.text)
-    check_attributes(module, around)
+    fit_patterns(module, around.words)
     if request.lead:
         module.body = [ast.Expr(_sole_value(module))]
     avoid_hiding(module, around)
+    strangers = check_use(parse(unparsed(module)), _known_to(module, around))
     if not request.lead:
         name_the_value(module, around)
+    name_the_item(module, around.in_use | LIBRARIES.keys())
     imports = fit_imports(module, around)
     if set(imports.values()) & set(bound_names(module)):
         raise Rejected("it assigns to the name of a library that it uses")
     defined = around.visible | BUILTINS | set(imports.values())
     undefined = frozenset(name.id for name in free_names(module)) - defined
-    return Finished(module, print_code(module, request.style), tuple(imports), undefined)
+    if invented := undefined - around.mentioned:
+        raise Rejected(f"{min(invented)} is neither in the file nor in the comment")
+    code = print_code(module, request.style)
+    return Finished(module, code, tuple(imports), undefined, strangers)
+
+
+def _known_to(module: ast.Module, around: Surroundings) -> dict[str, Symbol]:
+    """The file's names, with no type for those that may mean something else in this code."""
+    is_one_step = len(module.body) == 1 and not hasattr(module.body[0], "body")
+    hidden = [i.name for i in around.imports if LIBRARIES.get(i.name, "") != i.target]
+    hidden += around.symbols.keys() & LIBRARIES
+    hidden += [] if is_one_step else bound_names(module)
+    return around.symbols | dict.fromkeys(hidden, UNKNOWN)
 
 
 def _sole_value(module: ast.Module) -> ast.expr:

@@ -59,3 +59,10 @@ def free_names(node: ast.AST, bound: frozenset[str] = frozenset()) -> Iterator[a
         yield from free_names(child, bound)
         if not is_assignment:  # Its value is read before its targets are bound.
             bound |= set(bound_names(child))
+
+
+def rename(module: ast.Module, old: str, new: str) -> None:
+    for node in ast.walk(module):
+        for field in ("id", "name", *(["arg"] if isinstance(node, ast.arg) else [])):
+            if getattr(node, field, None) == old:
+                setattr(node, field, new)

@@ -10,7 +10,7 @@ from itertools import count
 
 from contextor.checks.effects import computes_a_value
 from contextor.checks.libraries import LIBRARIES
-from contextor.checks.names import BUILTINS, bound_names, free_names
+from contextor.checks.names import BUILTINS, bound_names, free_names, rename
 from contextor.checks.rejection import Rejected
 from contextor.checks.surroundings import Surroundings
 from contextor.checks.value_names import names_for
@@ -41,7 +41,7 @@ def avoid_hiding(module: ast.Module, around: Surroundings) -> None:
         if _is_defined(module, name):
             raise Rejected(f"{name} is defined already")
         if not is_meant:
-            _rename(module, name, _numbered(name, around.in_use | _all_names(module)))
+            rename(module, name, _numbered(name, around.in_use | _all_names(module)))
 
 
 def _has_a_value(node: ast.expr, around: Surroundings) -> bool:
@@ -67,10 +67,3 @@ def _is_defined(module: ast.Module, name: str) -> bool:
     """By `def`, `class` or `import`, where another name would not be what was asked for."""
     kinds = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.alias
     return any(isinstance(node, kinds) and name in bound_names(node) for node in ast.walk(module))
-
-
-def _rename(module: ast.Module, old: str, new: str) -> None:
-    for node in ast.walk(module):
-        for field in ("id", "name", *(["arg"] if isinstance(node, ast.arg) else [])):
-            if getattr(node, field, None) == old:
-                setattr(node, field, new)

@@ -20,8 +20,8 @@ _OTHER_QUOTE = {'"': "'", "'": '"'}
 
 def print_code(module: ast.Module, style: Style) -> str:
     """With the file's indentation unit and LF line ends."""
+    plain = unparsed(module)
     try:
-        plain = ast.unparse(module)
         code = _restyled(parse(plain), style.quote)
         code = re.sub(r"(?m)^(?:    )+", lambda m: style.indent_unit * (len(m[0]) // 4), code)
         # Indented, as it may be in the file, which would change a string that spans lines.
@@ -33,6 +33,13 @@ def print_code(module: ast.Module, style: Style) -> str:
     if list(map(ast.dump, getattr(block, "body", ()))) != list(map(ast.dump, wanted)):
         raise Rejected("printing would change its meaning")
     return code
+
+
+def unparsed(module: ast.Module) -> str:
+    try:
+        return ast.unparse(module)
+    except ValueError as error:
+        raise Rejected(f"it can't be printed: {error}") from error
 
 
 def indented(code: str, indent: str, newline: str) -> str:

@@ -6,7 +6,7 @@ from contextor.candidate import Candidate
 from contextor.checks.finishing import Finished
 from contextor.checks.surroundings import Surroundings
 
-_INVENTED_NAME = 1.0
+_STRANGE_MEMBER = 0.5
 _UNDEFINED_WORD = 0.3
 _IGNORED_MENTION = 0.3
 _CONFIDENT = 0.4
@@ -15,18 +15,17 @@ _CONFIDENT = 0.4
 def rank_score(candidate: Candidate, finished: Finished, around: Surroundings) -> float:
     # A name that the user marked as one is meant, whether or not the file has it yet.
     marked = {word.text.partition(".")[0] for word in around.words if word.kind == "name"}
-    undefined = finished.undefined - marked
     return (
         candidate.score
-        - _INVENTED_NAME * len(undefined - around.mentioned)
-        - _UNDEFINED_WORD * len(undefined & around.mentioned)
+        - _STRANGE_MEMBER * finished.strangers
+        - _UNDEFINED_WORD * len(finished.undefined - marked)
         - _IGNORED_MENTION * _ignored_mentions(finished, around)
     )
 
 
 def is_confident(candidate: Candidate, finished: Finished) -> bool:
     """Whether to show it unasked, as ghost text."""
-    return candidate.probability >= _CONFIDENT and not finished.undefined
+    return candidate.probability >= _CONFIDENT and not (finished.undefined or finished.strangers)
 
 
 def _ignored_mentions(finished: Finished, around: Surroundings) -> int:
