@@ -93,7 +93,7 @@ SLOT_TYPES = {
     ),
     "counts": _type(
         "counts scores prices totals stock ages freq votes inventory weights grades tally d sales",
-        "{'a': 2, 'b': 1}",
+        "DICT",
     ),
     "set": _type("seen visited tags ids allowed known unique active banned a b", "{1, 2}", "set()"),
     "tuple": _type("point pair coords row t size position version rgb record shape", "(1, 2)"),

@@ -19,7 +19,7 @@ from contextor.grammar.tokens import Form, Token, form_of
 
 _SLOTS = 12
 _SHOWN_SYMBOLS = 6
-_SHOWN_MEMBERS = 3
+_SHOWN_MEMBERS = 4
 _SHOWN_PARAMETERS = 5
 _SHOWN_MODULES = 3
 _TYPES = (
@@ -83,10 +83,13 @@ def build_source(comment: str, scope: Scope) -> Source:
 
     spelled_out = {symbols[found.name_index] for found in links.values() if found.is_exact}
     mentioned_members = [member for _, member in mentioned]
+    # A comment that names no variable, such as "the cheapest one", needs the nearest keys.
+    with_members = [s for s in shown if s.members and s.type not in ("function", "class")]
+    detailed = linked or with_members[:1]
     rest = [
         item
         for symbol in shown
-        for item in _scope_items(symbol, slots[symbol.name], symbol in linked, mentioned_members)
+        for item in _scope_items(symbol, slots[symbol.name], symbol in detailed, mentioned_members)
         if symbol not in spelled_out or symbol.members
     ]
     return Source(tuple(items), (*rest, *_module_items(scope, words)))
@@ -143,10 +146,10 @@ def _linked(item: Item, found: Link, meaning: Item) -> Item:
 
 
 def _scope_items(
-    symbol: Symbol, slot: str, is_linked: bool, mentioned: Sequence[Symbol]
+    symbol: Symbol, slot: str, shows_members: bool, mentioned: Sequence[Symbol]
 ) -> Iterator[Item]:
     items = [_symbol_item(symbol, slot)]
-    if is_linked:
+    if shows_members:
         count = _SHOWN_PARAMETERS if symbol.type in ("function", "class") else _SHOWN_MEMBERS
         members = [m for m in symbol.members if symbol.type == "class" or m not in mentioned]
         items += [_member_item(symbol, member, slot) for member in members[:count]]

@@ -10,10 +10,13 @@ from contextor.recipes import call_words
 from contextor.recipes.corpus import SLOT, Recipe, Slot, fill
 from contextor.recipes.example import Example
 from contextor.recipes.slot_types import SLOT_TYPES
+from contextor.training.item_variables import with_usual_item_name
+from contextor.training.key_names import loosely_mentioned_key, with_other_key_names
 from contextor.training.scenes import KEYS, Variable, fresh_name, scene
 
+_NOT_YET_DEFINED = 0.035
 _LISTS = ("list", "numbers", "strings", "records", "objects", "pairs", "nested")
-_WITH_MEMBERS = ("records", "objects", "object", "dict", "dataframe")
+_WITH_MEMBERS = ("records", "objects", "object", "dict", "counts", "dataframe")
 _TYPE_WORDS = {
     **dict.fromkeys(_LISTS, "list"),
     **dict.fromkeys(("dict", "counts"), "dictionary"),
@@ -23,34 +26,45 @@ _TYPE_WORDS = {
 _STRINGS = (*call_words.STRINGS, ",", "-", "/", ":", "_", ".", "|", "x", "hello world", ".txt", " ")
 _NUMBERS = tuple(map(str, (*range(1, 13), 15, 20, 25, 30, 42, 50, 60, 64, 100, 250, 500, 1000)))
 _NEW_NAMES = ("result", "total", "out", "found", "count", "best", "value", "output", *KEYS)
+_OPENINGS = ("now", "then", "next,", "finally", "also", "step 2:", "here:")
 _PRINTING = ("print {}", "print {}", "{} and print it", "show {}", "{}, print the result")
 _RETURNING = ("return {}", "return {}", "{} and return it", "{}, return the result")
 _NAMING = ("{} into T9", "T9 = {}", "{}, store in T9", "{}, call it T9", "{} and save as T9")
 
 
 def fill_recipe(rng: random.Random, recipe: Recipe, phrasing: str) -> Example:
-    code, phrasing = _with_destination(rng, recipe.code, phrasing)
+    code, phrasing = _with_destination(rng, with_usual_item_name(recipe.code), phrasing)
     slots = dict(recipe.slots) | ({"T9": Slot()} if "T9" in code else {})
+    shows_types, uses_backticks = rng.random() < 0.75, rng.random() < 0.15
+    has_owner = any(slot.type in _WITH_MEMBERS for slot in slots.values())
+    shows_keys = shows_types and has_owner and rng.random() < 0.6
+    if shows_keys:
+        code, slots = with_other_key_names(rng, code, slots, phrasing)
     taken = set(re.findall(r"\w+", SLOT.sub("", code)))
     values = {name: _value(rng, name, slot, taken) for name, slot in slots.items()}
+    mentions = dict(values)
+    for name in slots:
+        if name[0] == "K" and rng.random() < 0.15 + 0.6 * uses_backticks:
+            mentions[name] = repr(values[name])
+        elif name[0] == "K" and shows_keys:
+            values[name], mentions[name] = loosely_mentioned_key(rng, values[name])
+        elif name[0] == "N" and values[name] in map(str, range(2, 13)) and rng.random() < 0.12:
+            mentions[name] = NUMBER_WORDS[int(values[name])]
+        elif name[0] == "S" and re.fullmatch(r"\w+(\.\w+)?", values[name]) and rng.random() < 0.25:
+            phrasing = phrasing.replace(f"'{name}'", name)
     keys = tuple(value for name, value in values.items() if name[0] == "K")
-    shows_types, uses_backticks = rng.random() < 0.72, rng.random() < 0.15
-    variables, mentions = [], dict(values)
+    variables = []
     for name, slot in slots.items():
-        if name[0] == "V":
+        # For a variable that the file lacks, the code takes the comment's own word.
+        is_missing = name in phrasing and not shows_keys and rng.random() < _NOT_YET_DEFINED
+        if name[0] == "V" and not is_missing:
             is_typed = shows_types or name not in phrasing
             mentions[name] = _mention(rng, values[name], slot, phrasing, uses_backticks)
             values[name] = "self." * (rng.random() < 0.04) + values[name]
-            variables.append(_variable(rng, values[name], slot, keys, is_typed))
-        elif name[0] == "K" and rng.random() < 0.15 + 0.6 * uses_backticks:
-            mentions[name] = repr(values[name])
-        elif name[0] == "K" and shows_types and "_" in values[name] and rng.random() < 0.5:
-            has_owner = any(other.type in ("records", "objects") for other in slots.values())
-            mentions[name] = values[name].replace("_", " ") if has_owner else values[name]
-        elif name[0] == "N" and values[name] in map(str, range(2, 13)) and rng.random() < 0.12:
-            mentions[name] = NUMBER_WORDS[int(values[name])]
-        elif name[0] == "S" and re.fullmatch(r"\w+(\.\w+)?", values[name]) and rng.random() < 0.2:
-            phrasing = phrasing.replace(f"'{name}'", name)
+            variable = _variable(rng, values[name], slot, keys, is_typed)
+            if shows_keys and variable.type in _WITH_MEMBERS:
+                variable = variable._replace(definition=SLOT_TYPES[variable.type].definitions[0])
+            variables.append(variable)
     comment, code = fill(_as_typed(rng, phrasing), mentions), fill(code, values)
     return Example(scene(rng, variables, comment, code, taken), comment, code)
 
@@ -92,7 +106,9 @@ def _variable(
     if not is_typed:
         return Variable(name, None)
     if slot.type in ("numbers", "strings", "pairs", "nested") and rng.random() < 0.08:
-        return Variable(name, "list")
+        return Variable(name, "list", definition="[]")
+    if slot.type == "dict" and len(keys) < 2 and not slot.members and rng.random() < 0.15:
+        return Variable(name, "counts", keys)
     return Variable(name, slot.type, (*slot.members, *keys) if slot.type in _WITH_MEMBERS else ())
 
 
@@ -119,6 +135,8 @@ def _as_typed(rng: random.Random, phrasing: str) -> str:
         words[index] = _typo(rng, words[index])
     if rng.random() < 0.1:
         words = [word for word in words if word not in ("the", "a", "an")]
+    if rng.random() < 0.03:
+        words.insert(0, rng.choice(_OPENINGS))
     return " ".join(words) + "." * (rng.random() < 0.06)
 
 

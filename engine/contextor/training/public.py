@@ -9,10 +9,11 @@ import random
 import re
 
 from contextor.checks.libraries import LIBRARIES
-from contextor.checks.names import BUILTINS, free_names
+from contextor.checks.names import BUILTINS, free_names, rename
 from contextor.evaluation.rows import Row, parse_quietly
 from contextor.recipes.example import Example
 from contextor.recipes.slot_types import SLOT_TYPES
+from contextor.training.item_variables import with_usual_item_name
 from contextor.training.scenes import Variable, fresh_name, scene
 
 _ALIASES = {"numpy": "np", "pandas": "pd"}
@@ -42,7 +43,7 @@ def tidy(row: Row) -> Row | None:
             node.kind = None
         elif isinstance(node, ast.Name):
             node.id = _ALIASES.get(node.id, node.id)
-    return row._replace(snippet=ast.unparse(module))
+    return row._replace(snippet=with_usual_item_name(ast.unparse(module), row.intent))
 
 
 def public_example(rng: random.Random, row: Row) -> Example:
@@ -63,7 +64,7 @@ def public_example(rng: random.Random, row: Row) -> Example:
             written = f"`{new}`" if rng.random() < (0.5 if has_scope else 0.85) else new
             pattern = rf"[`']?\b{name}\b[`']?" if is_numbered else rf"[`']{name}[`']"
             comment = re.sub(pattern, written, comment)
-            _rename(module, name, new)
+            rename(module, name, new)
             name = new
         variables.append(Variable(name, type_ if rng.random() < 0.5 else None))
     code = ast.unparse(module)
@@ -77,11 +78,3 @@ def _guess_type(name: str, comment: str) -> str | None:
             if re.match(rf"(my_?)?({hint})", clue):
                 return type_
     return None
-
-
-def _rename(module: ast.Module, old: str, new: str) -> None:
-    for node in ast.walk(module):
-        if isinstance(node, ast.Name) and node.id == old:
-            node.id = new
-        elif isinstance(node, ast.arg) and node.arg == old:
-            node.arg = new

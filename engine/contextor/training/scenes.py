@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from contextor.checks.libraries import LIBRARIES, import_statement
 from contextor.checks.names import BUILTINS, free_names
+from contextor.context.linking import singular
+from contextor.context.words import name_words
 from contextor.grammar.tokens import is_identifier
 from contextor.recipes import call_words
 from contextor.recipes.slot_types import SLOT_TYPES
@@ -26,6 +28,7 @@ class Variable(NamedTuple):
     name: str
     type: str | None  # None if nothing in the file shows it.
     members: tuple[str, ...] = ()
+    definition: str = ""  # In place of one of the type's usual ones.
 
 
 def fresh_name(rng: random.Random, usual: Sequence[str], taken: set[str]) -> str:
@@ -54,12 +57,14 @@ def scene(
     variables.sort(key=lambda variable: variable in implied and rng.random() < 0.7)
     parameters = [v.name for v in variables if v.type is None and "." not in v.name]
     lines = [f"{v.name} = {_definition(rng, v)}" for v in variables if v.name not in parameters]
-    imports = "".join(f"{import_statement(n, LIBRARIES[n])}\n" for n in _libraries(rng, code))
-    if not parameters and not any("." in variable.name for variable in variables):
-        return imports + "".join(f"{line}\n" for line in lines)
+    top = "".join(f"{import_statement(n, LIBRARIES[n])}\n" for n in _libraries(rng, code))
+    top += _class_definition(rng, needed, taken)
+    parameters[:0] = ["self"] * any("." in variable.name for variable in variables)
+    if not parameters:
+        return top + "".join(f"{line}\n" for line in lines)
     name = f"{rng.choice(list(call_words.VERBS))}_{rng.choice(_NOUNS)}"
     header = f"def {name}({', '.join(parameters)}):\n    "
-    return imports + header + "".join(f"{line}\n    " for line in lines)
+    return top + header + "".join(f"{line}\n    " for line in lines)
 
 
 def _distractors(
@@ -87,16 +92,32 @@ def _libraries(rng: random.Random, code: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def _class_definition(rng: random.Random, needed: Sequence[Variable], taken: set[str]) -> str:
+    """Objects usually have their class in the file, under a name much like theirs."""
+    instances = [variable for variable in needed if variable.type in ("object", "objects")]
+    if not instances or rng.random() < 0.4:
+        return ""
+    name = singular(name_words(instances[0].name)[-1]).title()
+    if name in taken or name in LIBRARIES or not is_identifier(name):
+        return ""
+    fields = "".join(f"    {member}: Any\n" for member in instances[0].members or ("name",))
+    return f"class {name}:\n{fields}"
+
+
 def _definition(rng: random.Random, variable: Variable) -> str:
     if variable.type is None:
         return "load()"
-    members = [*variable.members, *rng.sample(KEYS, rng.choice((0, 1, 2)))] or ["name"]
+    members = [
+        *variable.members,
+        *rng.sample(_NOUNS if variable.type == "counts" else KEYS, rng.choice((0, 1, 2, 3))),
+    ] or ["name"]
     rng.shuffle(members)
-    values = {member: rng.choice(("1", "'a'")) for member in members}
+    # Unknown values suit any code. A dict of numbers alone is read as another type.
+    values = dict.fromkeys(members, "1" if variable.type == "counts" else "load()")
     parts = {
         "DICT": "{" + ", ".join(f"{key!r}: {value}" for key, value in values.items()) + "}",
         "KEYWORDS": ", ".join(f"{key}={value}" for key, value in values.items()),
         "RECORD": "Record",
     }
-    definition = rng.choice(SLOT_TYPES[variable.type].definitions)
+    definition = variable.definition or rng.choice(SLOT_TYPES[variable.type].definitions)
     return re.sub("|".join(parts), lambda part: parts[part[0]], definition)
