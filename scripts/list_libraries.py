@@ -51,6 +51,7 @@ UNREADABLE = {
     "int": "(a=0, /, base=0)",
     "getattr": "(a, b, c=0, /)",
     "dict.pop": "(a, b=0, /)",
+    "dict.popitem": "(last=0)",  # As an OrderedDict has it.
     **{f"dict.{method}": "()" for method in ("keys", "values", "items")},
 }
 

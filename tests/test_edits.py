@@ -99,6 +99,8 @@ def test_code_takes_an_indentation_that_keeps_the_blocks(before, indent):
             '"""Docs."""\nfrom __future__ import annotations\nimport os\n',
         ),
         ("from a import (\n    b,\n)\n", "from a import (\n    b,\n)\nimport os\n"),
+        ("# Copyright X\nx = 1\n", "# Copyright X\nimport os\n\nx = 1\n"),
+        ("if TYPE_CHECKING:\n    import os\n", "import os\n\nif TYPE_CHECKING:\n    import os\n"),
         ("import sys, os\n", "import sys, os\n"),
         ("import os.path\n", "import os.path\n"),
         ("def f():\n    import os\n", "import os\n\n\ndef f():\n    import os\n"),
@@ -121,6 +123,7 @@ def test_an_import_is_added_once_in_its_place(head, expected):
         ("from datetime import datetime", "datetime.date", ("from datetime import date",), "date"),
         ("", "urllib.parse.quote", ("import urllib.parse",), "urllib.parse.quote"),
         ("import urllib.error", "urllib.parse", ("import urllib.parse",), "urllib.parse"),
+        ("import jax.numpy as np", "np.pi", (), "np.pi"),
         ("time = load()", "time.hour", (), "time.hour"),
         ("time = 3", "time.sleep", ("from time import sleep",), "sleep"),
         ("from a import *; random(1)", "random.choice", ("from random import choice",), "choice"),
@@ -148,6 +151,11 @@ def test_imports_reuse_the_files_forms(head, value, added, written):
         ("", "print('\\\\d+', '\\n\\\\', 'é')", 'print(r"\\d+", "\\n\\\\", "é")'),
         ("f = 1", "with open('a') as f:\n f.read()", 'with open("a") as f_2:\n    f_2.read()'),
         ("n = 1", "n = n + 1", "n = n + 1"),
+        ("xs = [1]", "sum = sum(xs)", "sum_2 = sum(xs)"),
+        ("import time", "time = time.time()", "time_2 = time.time()"),
+        ("def it(): pass", "it = 1", "it_2 = 1"),
+        ("result = f(,,)\nn = 1", "n + 1", "result_2 = n + 1"),
+        ("def f(a,\n      b):\n    pass", "if f: f(1, 2)", "if f:\n    f(1, 2)"),
     ],
 )
 def test_code_is_finished(head, prediction, code):
@@ -168,6 +176,17 @@ def test_code_is_finished(head, prediction, code):
         ("def f(x):\n    # give x$0\n    return 1\n", "yield x"),
         ("n = 0\ndef f():\n    # increment n$0\n    pass\n", "n += 1"),
         ("def main(): pass\n# define main$0\n", "def main(): pass"),
+        ("p = 'a'\n# split p on the delimiter$0\n", "shutil.rmtree(p)"),
+        ("p = 'a'\n# remove whitespace from p$0\n", "os.remove(p)"),
+        ("p = 'a'\n# don't delete p, list it$0\n", "shutil.rmtree(p)"),
+        ("from os import remove\np = 'a'\n# show p$0\n", "remove(p)"),
+        ("p = 'a'\n# show p$0\n", "subprocess.run(['rm', '-rf', p])"),
+        ("s = 'a'\n# print the execution time$0\n", "eval(s)"),
+        ("s = 'a'\n# print s to the console$0\n", "os.system(s)"),
+        ("def f():\n    # now$0\n    time = \n", "time.time()"),
+        ("n = 0\ndef f():\n    # next$0\n    n = \n", "n + 1"),
+        ("xs = [1]\ndef f():\n    # count$0\n    xs = []\n", "len(xs)"),
+        ("try: pass\nexcept E as e: pass\n# show$0\n", "print(e)"),
     ],
 )
 def test_unsafe_or_impossible_code_is_dropped(before, prediction):
@@ -190,8 +209,9 @@ def test_a_quoted_mark_in_a_pattern_stays_a_mark(comment, pattern, written):
     assert [s.code for s in found] == [f"parts = re.split({written}, s)"]
 
 
-def test_deleting_is_offered_when_asked_for():
-    assert inserted("import os\np = 'a'\n# delete p$0\n", "os.remove(p)") == "os.remove(p)\n"
+@pytest.mark.parametrize("comment", ["delete p", "remove the file in p", "get rid of p"])
+def test_deleting_is_offered_when_asked_for(comment):
+    assert inserted(f"import os\np = 'a'\n# {comment}$0\n", "os.remove(p)") == "os.remove(p)\n"
 
 
 def test_an_undefined_name_must_be_the_comments_own_word_and_is_never_confident():

@@ -112,12 +112,28 @@ def test_what_python_runs_is_kept(code):
     assert not finished(FILE, "do it", code).strangers
 
 
-def test_a_type_guessed_from_use_rejects_nothing():
+@pytest.mark.parametrize(
+    ("above", "code"),
+    [
+        ("def f(*nums: int):\n    ", "sum(nums)"),
+        ("def f(columns=False):\n    ", "len(columns)"),
+        ("class Node:\n    def copy(self):\n        ", "Node()"),
+        ("class Colour(Enum):\n    RED = 1\n", "Colour.RED.name"),
+        ("total = 0\ntotal += load()\n", "total.mean()"),
+        ("v = []\nif load():\n    v = ''\n", "v.append(1)"),
+        ("line = open('a', 'rb').readline()\n", "line.decode()"),
+        ("import time\nt = time.strptime('', '')\n", "t.tm_year"),
+        ("from array import array\na = array('i')\n", "a.append(1)"),
+        ("from numpy import sum\n", "sum([1], axis=0)"),
+        ("from other import max\n", "max(key=lambda x: x)"),
+    ],
+)
+def test_weak_evidence_rejects_nothing(above, code):
+    assert code in finished(above, "do it", code).code
+
+
+def test_a_type_guessed_from_use_only_casts_doubt():
     assert finished("a = load()\na.strip()\n", "do it", "a.decode()").strangers == 1
-
-
-def test_an_imported_name_is_not_held_to_the_builtins_signature():
-    assert finished("from numpy import sum\n", "do it", "sum([1], axis=0)").code
 
 
 def test_the_checks_pass_what_the_model_is_taught():

@@ -78,7 +78,7 @@ def test_a_method_sees_its_parameters_its_instance_and_the_whole_module():
         RATE = 2
     """) == {
         **{"self": "unknown", "self.owner": "str", "self.limit": "int", "self.add": "function"},
-        **{"item": "unknown", "price": "float", "RATE": "int"},
+        **{"item": "unknown", "price": "float", "RATE": "int", "Cart": "class"},
     }
 
 
@@ -100,6 +100,20 @@ def test_a_broken_line_elsewhere_changes_nothing(broken, is_above):
 def test_comment_lines_in_a_row_are_one_request():
     comment = request_in("# x = old(1)\n# TODO: sort the users$0\n# by age\n").comment
     assert (comment.text, comment.last_line) == ("sort the users by age", 2)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["sort xs", "(descending)"],
+        ["keep the rows where", "status == 'ok'"],
+        ["open p with encoding=utf-8"],
+        ["region with the highest sales"],
+    ],
+)
+def test_words_that_look_like_code_or_a_directive_are_still_a_request(lines):
+    text = "x = 1\n\n" + "".join(f"# {line}\n" for line in lines)
+    assert read(text, 2).comment.text == " ".join(lines)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from contextor.checks.item_names import name_the_item
 from contextor.checks.libraries import LIBRARIES
 from contextor.checks.misuse import check_use
 from contextor.checks.names import BUILTINS, bound_names, free_names
-from contextor.checks.naming import avoid_hiding, name_the_value
+from contextor.checks.naming import avoid_hiding, check_target, name_the_value
 from contextor.checks.patterns import fit_patterns
 from contextor.checks.printing import print_code, unparsed
 from contextor.checks.rejection import Rejected
@@ -31,7 +31,7 @@ class Finished:
 
 def finish(module: ast.Module, request: Request, around: Surroundings) -> Finished:
     """Changes `module`. Raises Rejected."""
-    check_risks(module, request.comment.text)
+    check_risks(module, request.comment.text, around.imports)
     fit_patterns(module, around.words)
     if request.lead:
         module.body = [ast.Expr(_sole_value(module))]
@@ -43,6 +43,7 @@ def finish(module: ast.Module, request: Request, around: Surroundings) -> Finish
     imports = fit_imports(module, around)
     if set(imports.values()) & set(bound_names(module)):
         raise Rejected("it assigns to the name of a library that it uses")
+    check_target(module, around)
     defined = around.visible | BUILTINS | set(imports.values())
     undefined = frozenset(name.id for name in free_names(module)) - defined
     if invented := undefined - around.mentioned:

@@ -6,6 +6,7 @@ datetime.timedelta(days=1)           datetime.now(); timedelta(days=1)
 """
 
 import ast
+import re
 from collections.abc import Sequence
 
 from contextor.checks.attributes import is_listed, library_has
@@ -54,7 +55,8 @@ class _Fitter(ast.NodeTransformer):
             return bool(attributes) and is_listed(target, attributes[0])
         # `from datetime import datetime` gives the name a second meaning, which may be meant.
         own = next((i.target for i in self._around.imports if i.name == name), target)
-        if own != target and not (attributes and is_listed(target, attributes[0])):
+        is_modules_own = _is_within(own, target) and attributes and is_listed(target, attributes[0])
+        if own != target and not is_modules_own:
             return False
         return bool(attributes) or "." in target
 
@@ -106,7 +108,11 @@ def import_insertion(request: Request, statements: Sequence[str]) -> Insertion |
         line = body[count - 1].end_lineno or 0
         return Insertion(line, 0, newline + text + newline * bool(lines[line].strip()))
     # Comments that touch the first statement belong to it.
-    while line and lines[line - 1].startswith("#") and not is_directive(lines[line - 1]):
+    while line and lines[line - 1].startswith("#") and not _is_header(lines[line - 1]):
         line -= 1
     column = int(line == 0 and request.text.startswith(BOM))
     return Insertion(line, column, text + newline * (1 + is_definition))
+
+
+def _is_header(comment: str) -> bool:
+    return is_directive(comment) or bool(re.search(r"(?i)copyright|licen[cs]e|coding[:=]", comment))

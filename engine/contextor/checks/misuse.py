@@ -4,14 +4,19 @@ users = [{"age": 3}]
 sorted(users, key=lambda x: x.age)   →   rejected: a dict has no attribute `age`
 """
 
-from collections import ChainMap
-
 from tree_sitter import Node
 
 from contextor.checks.attributes import CLASS_OF, is_listed
 from contextor.checks.rejection import Rejected
 from contextor.checks.signatures import check_arguments, library_parameters
-from contextor.context.inference import Known, infer, inside_comprehension, item_of, loop_variables
+from contextor.context.inference import (
+    Known,
+    infer,
+    inside_comprehension,
+    item_of,
+    loop_variables,
+    with_names,
+)
 from contextor.context.known_types import DATES, DICTS, LISTS, NUMBERS, TEXTS
 from contextor.context.symbols import UNKNOWN, Symbol
 from contextor.context.syntax import COMPREHENSIONS, field_text, parts, string_content, text_of
@@ -88,7 +93,7 @@ def _known_inside(node: Node, known: Known) -> Known:
         new = dict.fromkeys(names, _key_argument(node, known) if len(names) == 1 else UNKNOWN)
     elif node.type in ("function_definition", "class_definition"):
         return {}
-    return ChainMap(new, known) if new else known  # type: ignore[arg-type]
+    return with_names(known, new) if new else known
 
 
 def _key_argument(function: Node, known: Known) -> Symbol:
@@ -99,7 +104,9 @@ def _key_argument(function: Node, known: Known) -> Symbol:
     callee, arguments = parts(call)[0], parts(parts(call)[-1])
     if field_text(callee, "attribute") == "sort":
         return item_of(infer(parts(callee)[0], known))
-    is_plain = text_of(callee) in _ORDERING and arguments[1].type == "keyword_argument"
+    is_plain = text_of(callee) in _ORDERING and [a.type for a in arguments[1:2]] == [
+        "keyword_argument"
+    ]
     return item_of(infer(arguments[0], known)) if is_plain else UNKNOWN
 
 

@@ -10,7 +10,7 @@ from itertools import count
 
 from contextor.checks.effects import computes_a_value
 from contextor.checks.libraries import LIBRARIES
-from contextor.checks.names import BUILTINS, bound_names, free_names, rename
+from contextor.checks.names import bound_names, free_names, rename
 from contextor.checks.rejection import Rejected
 from contextor.checks.surroundings import Surroundings
 from contextor.checks.value_names import names_for
@@ -32,7 +32,13 @@ def avoid_hiding(module: ast.Module, around: Surroundings) -> None:
     """A name may be rebound only if the comment gives it, or the code updates it."""
     updated = {name.id for name in free_names(module)}
     for name in sorted(set(bound_names(module)) & around.in_use):
-        is_meant = name in updated or (name in around.mentioned and name not in BUILTINS)
+        new_name = _numbered(name, around.in_use | _all_names(module))
+        if name in updated and around.is_a_definition(name):
+            _retarget(module, name, new_name)
+            continue
+        is_meant = name in updated or (
+            name in around.mentioned and not around.is_a_definition(name)
+        )
         is_outer = around.is_in_function and name in around.visible and name not in around.own
         if is_meant and is_outer and name in updated | around.read_here:
             raise Rejected(f"assigning {name} would hide the one outside the function")
@@ -41,7 +47,23 @@ def avoid_hiding(module: ast.Module, around: Surroundings) -> None:
         if _is_defined(module, name):
             raise Rejected(f"{name} is defined already")
         if not is_meant:
-            rename(module, name, _numbered(name, around.in_use | _all_names(module)))
+            rename(module, name, new_name)
+
+
+def check_target(module: ast.Module, around: Surroundings) -> None:
+    """In a function, a begun `n = ` makes `n` local, so the value can't read an outer `n`."""
+    reads_it = any(name.id == around.target for name in free_names(module))
+    if reads_it and around.is_in_function and around.target not in around.own:
+        raise Rejected(f"assigning {around.target} hides the one that its value needs")
+
+
+def _retarget(module: ast.Module, name: str, new_name: str) -> None:
+    """`sum = sum(xs)` becomes `sum_2 = sum(xs)`."""
+    match module.body:
+        case [ast.Assign(targets=[ast.Name() as target])]:
+            target.id = new_name
+        case _:
+            raise Rejected(f"assigning {name} would hide its definition")
 
 
 def _has_a_value(node: ast.expr, around: Surroundings) -> bool:

@@ -1,9 +1,12 @@
 """What the checks need to know about the names in the user's file."""
 
 import ast
+import re
 from collections.abc import Iterator
 
+from contextor.checks.libraries import LIBRARIES
 from contextor.checks.names import BUILTINS, bound_names
+from contextor.context.lines import is_code, plain_lines
 from contextor.context.place import FUNCTIONS
 from contextor.context.request import Request
 from contextor.context.words import split_words
@@ -19,13 +22,26 @@ class Surroundings:
         self.imports = scope.imports
         self.own = set(_own_names(place.owner))
         self.visible = {*self.symbols, *(i.name.partition(".")[0] for i in scope.imports)}
-        self._bound = {*_own_names(place.module), *self.own, *self.visible, *BUILTINS}
+        # The name that a begun line assigns to.
+        self.target = "".join(re.findall(r"^\s*(\w+)\s*(?::.*)?=", request.lead))
+        # A library that is imported only under some condition can be imported again.
+        taken = {*_own_names(place.module), *self.own} - set(_usual_imports(nodes))
+        self._bound = {*taken, *self.visible, *BUILTINS, self.target}
         self.in_use = self._bound | {node.id for node in nodes if isinstance(node, ast.Name)}
+        if place.is_repaired:  # The tree lacks the names on the broken lines.
+            code = filter(is_code, plain_lines(request.text))
+            self.in_use |= set(re.findall(r"\w+", " ".join(code)))
         self.is_in_function = isinstance(place.owner, FUNCTIONS)
         self.read_here = {n.id for n in ast.walk(place.owner) if isinstance(n, ast.Name)}
         functions = [node for node in nodes if isinstance(node, FUNCTIONS)]
         self.procedures = {f.name for f in functions if not _gives_a_value(f)}
         self.functions = {f.name for f in functions} - self.procedures
+
+    def is_a_definition(self, name: str) -> bool:
+        """Of a function, a class, an import or a builtin, which other code goes on needing."""
+        if symbol := self.symbols.get(name):
+            return symbol.type in ("function", "class")
+        return name in self.visible or name in BUILTINS
 
     def can_import(self, name: str) -> bool:
         """Whether an import at the top would neither hide another `name` nor be hidden by one."""
@@ -36,10 +52,20 @@ def _own_names(owner: ast.AST) -> Iterator[str]:
     """The names that an assignment directly inside `owner` would not newly hide."""
     if isinstance(owner, FUNCTIONS):
         yield from (arg.arg for arg in ast.walk(owner.args) if isinstance(arg, ast.arg))
-        declarations = (n for n in ast.walk(owner) if isinstance(n, ast.Global | ast.Nonlocal))
+        declarations = (n for n in owner.body if isinstance(n, ast.Global | ast.Nonlocal))
         yield from (name for declaration in declarations for name in declaration.names)
     for statement in getattr(owner, "body", ()):
         yield from bound_names(statement)
+
+
+def _usual_imports(nodes: list[ast.AST]) -> Iterator[str]:
+    """The names that are imported for the library that they usually stand for."""
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                target = ".".join(filter(None, [getattr(node, "module", ""), alias.name]))
+                if LIBRARIES.get(name := alias.asname or alias.name) == target:
+                    yield name
 
 
 def _gives_a_value(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:

@@ -8,9 +8,11 @@ from contextor.context.compiling import compiles
 from contextor.context.lines import indent_of
 
 _DIRECTIVE = re.compile(
-    r"#!|#.*coding[:=]\s*[-\w.]+|#\s*(?:%%|///|-\*-|noqa\b|nosec\b|(?:end)?region\b|SPDX-"
+    r"#!|#region\b|#\s*(?:%%|///|-\*-|noqa\b|nosec\b|endregion\b|region\b(?! [a-z]+ \w)|SPDX-"
+    r"|(?:.*uses the following )?(?:file)?(?:en)?coding\s*[:=]"
     r"|(?:type|fmt|pragma|pylint|mypy|pyright|ruff|flake8|isort|yapf|vim)\s*:)"
 )
+_STATEMENT = re.compile(r"[\w.]+\(|[^=]*[^=<>!]=(?!=)")
 _LABEL = re.compile(r"^(?:TODO|FIXME)(?:\(\w+\))?:?\s+|^\d+[.)]\s+")
 
 
@@ -33,7 +35,7 @@ def comment_at(lines: Sequence[str], line: int) -> Comment | None:
         if not 0 <= other < len(lines) or indent_of(lines[other]) != indent_of(lines[line]):
             return False
         words = _words(lines[other])
-        is_disabled_code = re.search("[(=]", words) and compiles(words)
+        is_disabled_code = _STATEMENT.match(words) and compiles(words)
         return bool(words) and not is_disabled_code
 
     first = last = line

@@ -1,5 +1,6 @@
 """Work out a value's type and members from literals, annotations and well-known calls."""
 
+import builtins
 import re
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -131,11 +132,15 @@ def loop_variables(loop: Node, known: Known, depth: int = 0) -> dict[str, Symbol
 
 
 def inside_comprehension(node: Node, known: Known, depth: int = 0) -> Known:
-    inside: ChainMap[str, Symbol] = ChainMap({}, known)  # type: ignore[arg-type]
     for clause in parts(node):
         if clause.type == "for_in_clause":
-            inside.update(loop_variables(clause, inside, depth))
-    return inside
+            known = with_names(known, loop_variables(clause, known, depth))
+    return known
+
+
+def with_names(known: Known, new: dict[str, Symbol]) -> Known:
+    """Without copying `known`, which may hold thousands of names."""
+    return ChainMap(new, known)  # type: ignore[arg-type]
 
 
 def _common(values: Sequence[Symbol]) -> Symbol:
@@ -202,6 +207,8 @@ def _call(call: Node, known: Known, depth: int) -> Symbol:
     }
     argument = infer(next(iter(arguments), None), known, depth)
     owner = infer(function.child_by_field_name("object"), known, depth)
+    if path[-2:-1] in (["str"], ["dt"]) and len(path) > 2:
+        return Symbol("", "series")
     if path[-1] in types.KEEPS_TYPE.get(owner.type, "").split():
         return owner
     if owner.type in types.DICTS and path[-1] == "get" and arguments:
@@ -222,6 +229,7 @@ def _call(call: Node, known: Known, depth: int) -> Symbol:
         return Symbol(
             "", "dict" if type_ == "dict" else "object", members, is_guess=type_ != "dict"
         )
-    is_sure = len(path) == 1 or path[0] in types.MODULES - {"np"} or owner.type != "unknown"
+    is_builtin = len(path) == 1 and (path[0] in types.CLASSES or hasattr(builtins, path[0]))
+    is_sure = is_builtin or path[0] in types.MODULES or owner.type not in ("unknown", "handle")
     is_exact = path[-1] not in ("range", "DictReader") and not owner.is_guess
     return Symbol("", type_, is_guess=not (is_sure and is_exact))

@@ -16,7 +16,7 @@ TABLES = ("dataframe", "series", "matrix", "array")  # Their operators work on e
 CLASSES = by_name(
     {
         "str": "str",
-        "bytes": "bytes bytearray",
+        "bytes": "bytes",
         "int": "int",
         "float": "float Decimal",
         "bool": "bool",
@@ -69,11 +69,12 @@ CALLS = CLASSES | by_name(
         "connection": "sqlite3.connect",
         "cursor": "cursor",
         "logger": "getLogger",
+        "unknown": "time.strptime",
     }
 )
 # A method's name alone says little, unless its owner is one of these modules or of a known type.
 MODULES = frozenset(
-    ("np", "pd", "os", "re", "json", "math", "time", "random", "datetime", "collections", "pathlib")
+    ("pd", "os", "re", "json", "math", "time", "random", "datetime", "collections", "pathlib")
 )
 
 # Methods that give a value like the one they are called on.

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from contextor.context.lines import indent_of, is_code
 
+# Not the last line of a wrapped header, nor a docstring's `Args:`.
+_HEADER = re.compile(r"\s*(async|def|class|if|elif|else|for|while|with|try|except)\b.*:\s*")
+
 
 class Style(NamedTuple):
     newline: str = "\n"
@@ -19,7 +22,7 @@ def read_style(text: str, lines: Sequence[str]) -> Style:
     steps = Counter(
         indent_of(inner).removeprefix(indent_of(header))
         for header, inner in pairwise(line for line in lines if line.strip())
-        if is_code(header) and header.rstrip().endswith(":")
+        if _HEADER.fullmatch(header) and inner.startswith(indent_of(header))
     )
     del steps[""]
     code = "\n".join(filter(is_code, lines))

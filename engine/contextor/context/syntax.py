@@ -10,6 +10,13 @@ COMPREHENSIONS = (
     *("list_comprehension", "set_comprehension"),
     *("dictionary_comprehension", "generator_expression"),
 )
+_HOLDS_BINDINGS = (
+    *("block", "ERROR", "decorated_definition", "expression_statement", "assignment"),
+    *("if_statement", "elif_clause", "else_clause", "for_statement", "while_statement"),
+    *("try_statement", "except_clause", "finally_clause", "with_statement", "with_clause"),
+    *("with_item", "match_statement", "case_clause", "parenthesized_expression"),
+    *("comparison_operator", "boolean_operator", "not_operator"),
+)
 
 
 def parse(text: str) -> Node:
@@ -32,6 +39,16 @@ def ancestors(node: Node) -> Iterator[Node]:
     while node.parent:
         node = node.parent
         yield node
+
+
+def statements_of(owner: Node) -> Iterator[Node]:
+    """The nodes that may bind a name in a module's, class's or function's own scope, in order."""
+    pending = (owner.child_by_field_name("body") or owner).named_children[::-1]
+    while pending:
+        node = pending.pop()
+        yield node
+        if node.type in _HOLDS_BINDINGS:
+            pending += node.named_children[::-1]
 
 
 def string_content(node: Node | None) -> str:
