@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 import warnings
 from typing import Literal, NamedTuple
 
@@ -49,8 +50,8 @@ def split_words(comment: str) -> list[Word]:
             words += [Word("word", part) for part in re.findall(r"\w+|\S", match["data"])]
         elif match["number"]:
             words.append(Word("number", match["number"].replace(",", "")))
-        else:
-            words.append(Word("word", match[0]))
+        elif unicodedata.category(match[0][0]) not in ("So", "Mn", "Cf") or match[0] == "°":
+            words.append(Word("word", match[0]))  # But not an emoji, which asks for nothing.
     return words
 
 

@@ -64,7 +64,8 @@ def fill_recipe(rng: random.Random, recipe: Recipe, phrasing: str) -> Example:
             variable = _variable(rng, values[name], slot, keys, is_typed)
             if shows_keys and variable.type in _WITH_MEMBERS:
                 variable = variable._replace(definition=SLOT_TYPES[variable.type].definitions[0])
-            variables.append(variable)
+            is_told = any(c in values[name] and len(c) > 3 for c in slot.choices)
+            variables.append(variable._replace(is_told_by_name=is_told))
     comment, code = fill(_as_typed(rng, phrasing), mentions), fill(code, values)
     return Example(scene(rng, variables, comment, code, taken), comment, code)
 

@@ -28,6 +28,7 @@ class Variable(NamedTuple):
     name: str
     type: str | None  # None if nothing in the file shows it.
     members: tuple[str, ...] = ()
+    is_told_by_name: bool = False  # `celsius` stands out from other floats.
     definition: str = ""  # In place of one of the type's usual ones.
 
 
@@ -70,7 +71,7 @@ def scene(
 def _distractors(
     rng: random.Random, comment: str, implied: Sequence[Variable], taken: set[str]
 ) -> list[Variable]:
-    rivals = {variable.type for variable in implied}
+    rivals = {variable.type for variable in implied if not variable.is_told_by_name}
     variables = []
     for _ in range(rng.choice((0, 0, 0, 1, 2, 3, 6, 7))):
         type_ = rng.choice(_COMMON_TYPES if rng.random() < 0.7 else list(SLOT_TYPES))
