@@ -13,6 +13,9 @@ from contextor.context.compiling import compiles
 from contextor.context.lines import BOM, with_insertions
 from contextor.context.request import read
 from contextor.pipeline import Pipeline
+from contextor.ranking.ranker import Ranker
+
+RANKER = Ranker()
 
 
 class Predicts:
@@ -20,14 +23,12 @@ class Predicts:
         self.codes = codes
 
     def propose(self, request, target):
-        return [
-            Candidate(ast.parse(c), "test", -n / 100, 0.9, {}) for n, c in enumerate(self.codes)
-        ]
+        return [Candidate(ast.parse(code), {"generated": 1}) for code in self.codes]
 
 
 def suggest(text, line, *predictions):
     request = read(text, line)
-    return Pipeline([Predicts(*predictions)]).suggest(request, 5) if request else []
+    return Pipeline({"test": Predicts(*predictions)}, RANKER).suggest(request, 5) if request else []
 
 
 def edit(before, *predictions):

@@ -26,7 +26,7 @@ def test_json_has_imports_sources_and_scores(capsys):
     assert main(["suggest", "current working directory", "-n", "2", "--json"]) == 0
     first, second = json.loads(capsys.readouterr().out)
     assert (first["imports"], first["source"]) == (["import os"], "seq2tree")
-    assert first["scores"]["rank"] >= second["scores"]["rank"]
+    assert first["scores"]["probability"] >= second["scores"]["probability"]
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,7 @@ from contextor.grammar.permissions import Version
 @dataclass(frozen=True)
 class Candidate:
     module: ast.Module  # Refers to libraries by their usual names, and imports nothing.
-    source: str
-    score: float  # Higher is better.
-    probability: float
-    details: Mapping[str, float]
+    evidence: Mapping[str, float]  # What the ranker weighs.
 
 
 class CandidateSource(Protocol):

@@ -21,6 +21,7 @@ class Settings(BaseModel):
 
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     model: str = ""
+    sources: list[Literal["seq2tree", "recipes"]] = Field(["seq2tree", "recipes"], min_length=1)
     target_python: str = Field("", pattern=r"^(3\.\d{1,2})?$")
     ghost_text: bool = True
     max_suggestions: int = Field(5, ge=1, le=5)

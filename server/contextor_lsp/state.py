@@ -52,7 +52,8 @@ class ContextorServer(LanguageServer):
         folders = [f.uri for f in self.workspace.folders.values() if uri.startswith(f.uri)]
         folder = to_fs_path(max(folders, key=len)) if folders else self.workspace.root_path
         target = target_version(self.settings.target_python, Path(folder) if folder else None)
-        return Question(text, line, self.settings.max_suggestions, target)
+        sources = frozenset(self.settings.sources)
+        return Question(text, line, self.settings.max_suggestions, target, sources)
 
     def client_has(self, path: str) -> object:
         """A capability by its dotted path, or None."""

@@ -26,6 +26,7 @@ class Question(NamedTuple):
     line: int
     limit: int
     target: Version | None
+    sources: frozenset[str]
 
 
 class Suggester:
@@ -74,6 +75,6 @@ def _load(
 
 def _answer(loading: Future[Pipeline | None], question: Question) -> list[Suggestion]:
     pipeline, request = loading.result(), read(question.text, question.line)
-    return (
-        pipeline.suggest(request, question.limit, question.target) if pipeline and request else []
-    )
+    if not pipeline or not request:
+        return []
+    return pipeline.suggest(request, question.limit, question.target, question.sources)

@@ -10,7 +10,7 @@ import { commands, type Disposable, workspace } from "vscode";
 export const SECTION = "contextor";
 export const SERVER_PATH = `${SECTION}.serverPath`;
 
-const SERVER_SETTINGS = ["device", "model", "targetPython", "ghostText", "maxSuggestions"];
+const SERVER_SETTINGS = ["device", "model", "sources", "targetPython", "ghostText", "maxSuggestions"];
 
 /** The executable to run: the configured one, or a name to look up on PATH. */
 export function serverCommand(): string {

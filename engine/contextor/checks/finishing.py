@@ -1,6 +1,7 @@
 """Take a candidate through every check but the gate, which costs a compilation of the file."""
 
 import ast
+import copy
 from dataclasses import dataclass
 
 from contextor.checks.effects import computes_a_value
@@ -22,15 +23,16 @@ from contextor.context.syntax import parse
 
 @dataclass(frozen=True)
 class Finished:
-    module: ast.Module
+    proposed: ast.Module  # As it was before the names and imports were fitted.
     code: str
     imports: tuple[str, ...]
     undefined: frozenset[str]  # Words of the comment that stand for values the file lacks.
     strangers: int  # Keys and attributes that the file doesn't show their owner to have.
 
 
-def finish(module: ast.Module, request: Request, around: Surroundings) -> Finished:
-    """Changes `module`. Raises Rejected."""
+def finish(proposed: ast.Module, request: Request, around: Surroundings) -> Finished:
+    """Raises Rejected."""
+    module = copy.deepcopy(proposed)
     check_risks(module, request.comment.text, around.imports)
     fit_patterns(module, around.words)
     if request.lead:
@@ -49,7 +51,7 @@ def finish(module: ast.Module, request: Request, around: Surroundings) -> Finish
     if invented := undefined - around.mentioned:
         raise Rejected(f"{min(invented)} is neither in the file nor in the comment")
     code = print_code(module, request.style)
-    return Finished(module, code, tuple(imports), undefined, strangers)
+    return Finished(proposed, code, tuple(imports), undefined, strangers)
 
 
 def _known_to(module: ast.Module, around: Surroundings) -> dict[str, Symbol]:

@@ -4,6 +4,7 @@
 """
 
 import ast
+import warnings
 from collections.abc import Container, Iterator
 
 from contextor.checks.names import bound_names, free_names, rename
@@ -12,13 +13,14 @@ from contextor.context.words import name_words
 from contextor.grammar.tokens import is_identifier
 
 ITEM = "x"  # What the model calls it.
+_MEANINGFUL = ("i", "_", "k", "v", "line")
 _IRREGULAR = {"people": "person", "children": "child", "indices": "index", "movies": "movie"}
 _NOT_PLURAL = ("series", "news", "species", "status", "alias", "canvas", "axes", "analysis")
 
 
 def name_the_item(module: ast.Module, taken: Container[str]) -> None:
     collections = set(_collections(module))
-    if ITEM not in item_variables(module) or len(collections) != 1:
+    if ITEM not in _item_variables(module) or len(collections) != 1:
         return
     plural = name_words(collections.pop())[-1]
     name = _IRREGULAR.get(plural) or singular(plural)
@@ -28,7 +30,22 @@ def name_the_item(module: ast.Module, taken: Container[str]) -> None:
         rename(module, ITEM, name)
 
 
-def item_variables(module: ast.Module) -> set[str]:
+def with_usual_item_name(code: str, comment: str = "") -> str:
+    """One name in all that the model reads, or it would divide its probability among several."""
+    with warnings.catch_warnings(action="ignore"):
+        module = ast.parse(code)
+    variables = _item_variables(module)
+    names = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
+    if len(variables) != 1 or ITEM in names:
+        return code
+    [name] = variables
+    if name in _MEANINGFUL or f"`{name}`" in comment:
+        return code
+    rename(module, name, ITEM)
+    return ast.unparse(module)
+
+
+def _item_variables(module: ast.Module) -> set[str]:
     """The names that only comprehensions and lambdas bind, and that mean nothing outside them."""
     names: set[str] = set()
     for node in ast.walk(module):

@@ -40,7 +40,7 @@ def library_parameters(name: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _signature(parameter_list: str) -> Signature | None:
+def parse_signature(parameter_list: str) -> Signature | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             [function] = ast.parse(f"def f{parameter_list}: 0").body
@@ -60,7 +60,7 @@ def _signature(parameter_list: str) -> Signature | None:
 
 
 def check_arguments(parameter_list: str, arguments: Sequence[Node]) -> None:
-    signature = _signature(parameter_list)
+    signature = parse_signature(parameter_list)
     if not signature or any(argument.type.endswith("splat") for argument in arguments):
         return
     keywords = {field_text(a, "name") for a in arguments if a.type == "keyword_argument"}

@@ -16,7 +16,7 @@ _FILLER_WORDS = (
     "a an the of to in on at by for from with and or is are as it its if not no all each "
     "that this into get set my be has"
 )
-_FILLERS = frozenset(_FILLER_WORDS.split())
+FILLERS = frozenset(_FILLER_WORDS.split())
 
 
 class Link(NamedTuple):
@@ -38,7 +38,7 @@ def link(words: Sequence[Word], names: Sequence[str]) -> dict[int, Link]:
                 links |= dict.fromkeys(span, found)
     unlinked = sorted(set(range(len(names))) - {found.name_index for found in links.values()})
     for position, word in enumerate(words):
-        if position not in links and word.kind == "word" and word.text.lower() not in _FILLERS:
+        if position not in links and word.kind == "word" and word.text.lower() not in FILLERS:
             index = _partial(word.text, names, unlinked)
             if index is not None:
                 links[position] = Link(index, False)

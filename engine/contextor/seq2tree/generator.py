@@ -1,6 +1,7 @@
 """From a comment and its scope to scored syntax trees."""
 
 import ast
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,13 +10,16 @@ import torch
 
 from contextor.context.symbols import Scope
 from contextor.grammar.asdl import Tree
+from contextor.grammar.from_ast import from_ast
 from contextor.grammar.masks import Masks
 from contextor.grammar.permissions import Allow, Version
 from contextor.grammar.to_ast import to_ast
+from contextor.grammar.transitions import Direction, derivation
 from contextor.seq2tree.features import EncodedSource, Featurizer, batch_sources, batch_trees
 from contextor.seq2tree.network import Memory, Network, log_likelihoods
 from contextor.seq2tree.search import BeamSearch
 from contextor.seq2tree.source import build_source
+from contextor.seq2tree.spelling import SourceSpelling
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Generated(NamedTuple):
     score: float
     left_to_right: float  # Log-probabilities, each without the other direction's help.
     right_to_left: float
+    length: int  # In actions.
 
 
 class Generator:
@@ -54,10 +59,32 @@ class Generator:
         trees = list(dict.fromkeys(found.tree for found in finished))
         results = []
         for tree, (length, scores) in zip(trees, self._rescore(trees, source, memory), strict=True):
-            score = sum(scores) / 2 / length**settings.length_power
             with suppress(ValueError):
-                results.append(Generated(to_ast(tree), score, *scores))
+                results.append(_generated(to_ast(tree), length, scores, settings))
         return sorted(results, key=lambda result: -result.score)
+
+    @torch.inference_mode()
+    def score(
+        self, comment: str, scope: Scope, modules: Sequence[ast.Module]
+    ) -> list[Generated | None]:
+        """Of code from elsewhere. None for what is too long or outside the grammar."""
+        plain, vocabulary = build_source(comment, scope), self.featurizer.vocabulary
+        source, spelling = (
+            self.featurizer.encode_source(plain),
+            SourceSpelling(plain, vocabulary.ids),
+        )
+        trees = {}
+        for module in modules:
+            with suppress(ValueError):
+                tree = from_ast(module, vocabulary.grammar, spelling)
+                steps = sum(1 for _ in derivation(tree, Direction.LEFT_TO_RIGHT))
+                if steps <= self.network.config.max_steps:
+                    trees[module] = tree
+        memory = self.network.encode(batch_sources([source], self.network.device))
+        scores = dict(zip(trees, self._rescore(list(trees.values()), source, memory), strict=True))
+        return [
+            _generated(m, *scores[m], SearchSettings()) if m in scores else None for m in modules
+        ]
 
     def search(self, version: Version | None = None) -> BeamSearch:
         if version not in self._searches:
@@ -81,3 +108,11 @@ class Generator:
         choices = self.network.forced(memory, batch, batch.actions, sharing=False)
         scores = log_likelihoods(choices, batch, memory.source).sum(-1).tolist()
         return [(len(tree.actions[0]), both) for tree, both in zip(encoded, scores, strict=True)]
+
+
+def _generated(
+    module: ast.Module, length: int, scores: list[float], settings: SearchSettings
+) -> Generated:
+    left_to_right, right_to_left = scores
+    score = (left_to_right + right_to_left) / 2 / length**settings.length_power
+    return Generated(module, score, left_to_right, right_to_left, length)

@@ -1,8 +1,11 @@
 """The generator as a source of candidates, on a device that may fail."""
 
+import ast
 import math
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import torch
 
@@ -12,7 +15,9 @@ from contextor.context.symbols import Scope
 from contextor.devices import CPU, Notify, fallback_message
 from contextor.grammar.permissions import MODULE_BODY, Allow, Version
 from contextor.seq2tree.checkpoint import load_checkpoint
-from contextor.seq2tree.generator import Generated
+from contextor.seq2tree.generator import Generated, Generator
+
+Result = TypeVar("Result")
 
 
 class Seq2Tree:
@@ -25,29 +30,39 @@ class Seq2Tree:
 
     def propose(self, request: Request, target: Version | None) -> list[Candidate]:
         results = self.generate(request.comment.text, request.scope, request.place.allow, target)
-        return [
-            Candidate(
-                result.module,
-                "seq2tree",
-                result.score,
-                math.exp((result.left_to_right + result.right_to_left) / 2),
-                {"left_to_right": result.left_to_right, "right_to_left": result.right_to_left},
-            )
-            for result in results
-        ]
+        return [Candidate(r.module, {"generated": 1, **_evidence(r)}) for r in results]
+
+    def evidence_for(
+        self, request: Request, modules: Sequence[ast.Module]
+    ) -> list[dict[str, float] | None]:
+        """What the generator makes of another source's candidates."""
+        results = self._run(lambda g: g.score(request.comment.text, request.scope, modules))
+        return [result and _evidence(result) for result in results]
 
     def generate(
         self, comment: str, scope: Scope, place: Allow, target: Version | None = None
     ) -> list[Generated]:
+        return self._run(lambda generator: generator.generate(comment, scope, place, target))
+
+    def _run(self, work: Callable[[Generator], Result]) -> Result:
         if self.device != CPU:
             try:
                 if self._generator.network.device == CPU:
                     self._generator.network.to(self.device)
-                return self._generator.generate(comment, scope, place, target)
+                return work(self._generator)
             except RuntimeError as error:  # Running out of memory is one of these.
                 self._notify(fallback_message(self.device, error))
                 # From disk, because a failed GPU may not give the weights back.
                 self._generator, self.device = load_checkpoint(self._folder), CPU
                 with suppress(RuntimeError):
                     torch.cuda.empty_cache()
-        return self._generator.generate(comment, scope, place, target)
+        return work(self._generator)
+
+
+def _evidence(result: Generated) -> dict[str, float]:
+    return {
+        "left_to_right": result.left_to_right,
+        "right_to_left": result.right_to_left,
+        "per_step": result.score,
+        "log_length": math.log(result.length),
+    }

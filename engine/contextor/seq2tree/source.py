@@ -12,9 +12,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from contextor.context.linking import Link, link
+from contextor.context.mentions import Mention, find_mentions
 from contextor.context.symbols import Scope, Symbol
-from contextor.context.words import NUMBER_WORDS, Word, name_words, split_words
+from contextor.context.words import NUMBER_WORDS, Word, name_words
 from contextor.grammar.tokens import Form, Token, form_of
 
 _SLOTS = 12
@@ -59,29 +59,22 @@ class Source(NamedTuple):
 
 
 def build_source(comment: str, scope: Scope) -> Source:
-    words = split_words(comment)
-    symbols = [symbol for symbol in scope.symbols if symbol.name != "self"]
-    links = link(words, [symbol.name for symbol in symbols])
-    linked = list(dict.fromkeys(symbols[links[position].name_index] for position in sorted(links)))
-    owners = linked + [symbol for symbol in symbols if symbol not in linked]
-    members = [(o, member) for o in owners if o.type != "function" for member in o.members]
-    member_links = link(words, [member.name for _, member in members])
-    mentioned = [members[member_links[position].name_index] for position in sorted(member_links)]
+    words, symbols, of_symbols, of_members = find_mentions(comment, scope)
+    linked = list(dict.fromkeys(mention.symbol for mention in of_symbols.values()))
+    mentioned = [(m.owner, m.symbol) for m in of_members.values() if m.owner]
     shown = _most_relevant(symbols, linked, mentioned)
     slots = {symbol.name: f"var_{index % _SLOTS}" for index, symbol in enumerate(shown)}
 
     items = []
     for position, word in enumerate(words):
         item = _word_item(word)
-        if found := member_links.get(position):
-            owner, member = members[found.name_index]
-            item = _linked(item, found, _member_item(owner, member, slots[owner.name]))
-        if (found := links.get(position)) and (found.is_exact or position not in member_links):
-            symbol = symbols[found.name_index]
-            item = _linked(item, found, _symbol_item(symbol, slots[symbol.name]))
+        if (found := of_members.get(position)) and (owner := found.owner):
+            item = _linked(item, found, _member_item(owner, found.symbol, slots[owner.name]))
+        if (found := of_symbols.get(position)) and (found.is_exact or position not in of_members):
+            item = _linked(item, found, _symbol_item(found.symbol, slots[found.symbol.name]))
         items.append(item)
 
-    spelled_out = {symbols[found.name_index] for found in links.values() if found.is_exact}
+    spelled_out = {mention.symbol for mention in of_symbols.values() if mention.is_exact}
     mentioned_members = [member for _, member in mentioned]
     # A comment that names no variable, such as "the cheapest one", needs the nearest keys.
     with_members = [s for s in shown if s.members and s.type not in ("function", "class")]
@@ -139,7 +132,7 @@ def _member_item(owner: Symbol, member: Symbol, slot: str) -> Item:
     return _item(" ".join(name_words(member.name)), (role, slot), *copies)
 
 
-def _linked(item: Item, found: Link, meaning: Item) -> Item:
+def _linked(item: Item, found: Mention, meaning: Item) -> Item:
     tags = item.tags + meaning.tags + (() if found.is_exact else ("loose",))
     copies = {token.kind: token for token in item.copies + meaning.copies}
     return Item(item.text, tuple(dict.fromkeys(tags)), tuple(copies.values()))

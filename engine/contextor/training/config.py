@@ -24,7 +24,7 @@ class TrainingConfig(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     seed: int = 1
-    epochs: PositiveInt = 6
+    epochs: PositiveInt = 5
     batch_size: PositiveInt = 56
     learning_rate: float = Field(1.8e-3, gt=0)
     encoder_learning_rate: float = Field(2e-4, ge=0)

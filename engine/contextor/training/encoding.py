@@ -14,10 +14,10 @@ from contextor.grammar.transitions import Direction, derivation
 from contextor.recipes.example import Example
 from contextor.seq2tree.features import EncodedSource, EncodedTree, Featurizer
 from contextor.seq2tree.source import Source, build_source
+from contextor.seq2tree.spelling import SourceSpelling
 from contextor.seq2tree.vocabulary import UNKNOWN
 from contextor.training.config import TrainingConfig
 from contextor.training.dataset import COMPOSITIONS, LOCAL_CALLS, RECIPES, Dataset
-from contextor.training.spelling import SourceSpelling
 
 Encoded = tuple[EncodedSource, EncodedTree]
 _FEWEST_SIGHTINGS = 8

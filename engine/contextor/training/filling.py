@@ -5,12 +5,12 @@ import random
 import re
 
 from contextor.checks.effects import computes_a_value
+from contextor.checks.item_names import with_usual_item_name
 from contextor.context.words import NUMBER_WORDS
 from contextor.recipes import call_words
 from contextor.recipes.corpus import SLOT, Recipe, Slot, fill
 from contextor.recipes.example import Example
 from contextor.recipes.slot_types import SLOT_TYPES
-from contextor.training.item_variables import with_usual_item_name
 from contextor.training.key_names import loosely_mentioned_key, with_other_key_names
 from contextor.training.scenes import KEYS, Variable, fresh_name, scene
 

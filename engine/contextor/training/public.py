@@ -8,12 +8,12 @@ import ast
 import random
 import re
 
+from contextor.checks.item_names import with_usual_item_name
 from contextor.checks.libraries import LIBRARIES
 from contextor.checks.names import BUILTINS, free_names, rename
 from contextor.evaluation.rows import Row, parse_quietly
 from contextor.recipes.example import Example
 from contextor.recipes.slot_types import SLOT_TYPES
-from contextor.training.item_variables import with_usual_item_name
 from contextor.training.scenes import Variable, fresh_name, scene
 
 _ALIASES = {"numpy": "np", "pandas": "pd"}

@@ -1,0 +1,79 @@
+"""Measure how well finished code fits its comment and file."""
+
+import ast
+from collections.abc import Iterable
+
+from contextor.checks.finishing import Finished
+from contextor.checks.names import free_names
+from contextor.context.mentions import Mentions
+from contextor.context.words import name_words
+from contextor.ranking.lexicon import Lexicon
+from contextor.retrieval.terms import stem, word_terms
+
+_LITERALS = ("string", "name", "number")
+
+
+def fit_evidence(finished: Finished, mentions: Mentions, lexicon: Lexicon) -> dict[str, float]:
+    nodes, words = list(ast.walk(finished.proposed)), mentions.words
+    constants = [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
+    names = {
+        str(getattr(node, field, "")) for node in nodes for field in ("id", "attr", "arg", "name")
+    }
+
+    def is_used(text: str) -> bool:
+        return text.rpartition(".")[2] in names or any(text in constant for constant in constants)
+
+    used = {
+        position
+        for links in (mentions.of_symbols, mentions.of_members)
+        for position, mention in links.items()
+        if is_used(mention.symbol.name)
+    }
+    exact, loose = (
+        {
+            m.symbol.name
+            for p, m in mentions.of_symbols.items()
+            if m.is_exact == kind and p not in used
+        }
+        for kind in (True, False)
+    )
+    members = {m.symbol.name for position, m in mentions.of_members.items() if position not in used}
+    literals = {w.text for p, w in enumerate(words) if w.kind in _LITERALS and p not in used}
+    meant = {m.symbol.name for m in mentions.of_symbols.values()}
+    meant |= {m.owner.name for m in mentions.of_members.values() if m.owner}
+    read = {name.id for name in free_names(finished.proposed)}
+    terms = {t for position, w in enumerate(words) if position not in used for t in word_terms(w)}
+    written = {stem(word) for text in (*names, *constants) for word in name_words(text)}
+    marked = {word.text.partition(".")[0] for word in words if word.kind == "name"}
+    return {
+        "word_support": lexicon.support(sorted(terms), finished.proposed),
+        "words_in_code": len(terms & written),
+        "words_elsewhere": len(terms - written),
+        "ignored_names": len(exact),
+        "ignored_loose_names": len(loose),
+        "ignored_members": len(members),
+        "ignored_literals": sum(not is_used(text) for text in literals),
+        "unmentioned_names": len((read & {symbol.name for symbol in mentions.symbols}) - meant),
+        # A name that the user marked as one is meant, whether or not the file has it yet.
+        "undefined_names": len(finished.undefined - marked),
+        "strange_members": finished.strangers,
+        "repeated_operands": sum(_has_repeats(_operands(node)) for node in nodes),
+    }
+
+
+def _operands(node: ast.AST) -> list[ast.expr]:
+    match node:
+        case ast.Call():
+            return [*node.args, *filter(None, [getattr(node.func, "value", None)])]
+        case ast.BinOp(op=operator) if not isinstance(operator, ast.Mult):
+            return [node.left, node.right]
+        case ast.Compare():
+            return [node.left, *node.comparators]
+        case ast.BoolOp():
+            return node.values
+    return []
+
+
+def _has_repeats(operands: Iterable[ast.expr]) -> bool:
+    dumps = [ast.dump(operand) for operand in operands if not isinstance(operand, ast.Constant)]
+    return len(set(dumps)) < len(dumps)

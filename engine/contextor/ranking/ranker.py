@@ -1,0 +1,40 @@
+"""One score for candidates from every source, and the probability that each is right.
+
+The score is a weighted sum of the evidence. A softmax over the scores and a zero, which stands for
+"none of these", gives the probabilities. benchmarks/fit_ranker.py writes the weights.
+"""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from contextor.checks.finishing import Finished
+from contextor.ranking.lexicon import Lexicon
+
+WEIGHTS = Path(__file__).parent.parent / "weights" / "ranker.json"
+LEXICON = WEIGHTS.with_name("lexicon.json")
+CONFIDENT = 0.5
+
+
+class Ranker:
+    def __init__(self) -> None:
+        self.lexicon = Lexicon(*json.loads(LEXICON.read_bytes()))
+        self._weights: dict[str, float] = json.loads(WEIGHTS.read_bytes())
+
+    def probabilities(self, candidates: Sequence[Mapping[str, float]]) -> list[float]:
+        scores = [
+            sum(
+                weight * evidence.get(name, name == "bias")
+                for name, weight in self._weights.items()
+            )
+            for evidence in candidates
+        ]
+        top = max([0, *scores])
+        total = math.exp(-top) + sum(math.exp(score - top) for score in scores)
+        return [math.exp(score - top) / total for score in scores]
+
+
+def is_confident(probability: float, finished: Finished) -> bool:
+    """Whether to show it unasked, as ghost text."""
+    return probability >= CONFIDENT and not (finished.undefined or finished.strangers)

@@ -1,0 +1,46 @@
+"""Find the recipes whose phrasings share the most telling terms with a comment."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from contextor.recipes.corpus import Recipe
+from contextor.retrieval.terms import phrasing_terms
+
+_HALF_CREDIT = 0.15  # The share of a recipe's phrasings at which a term counts half.
+
+
+class Entry(NamedTuple):
+    recipe: Recipe
+    phrasings: list[frozenset[str]]
+    terms: frozenset[str]
+
+
+def entry_of(recipe: Recipe) -> Entry:
+    phrasings = list(map(phrasing_terms, recipe.phrasings))
+    return Entry(recipe, phrasings, frozenset().union(*phrasings))
+
+
+class RecipeIndex:
+    def __init__(self, recipes: Sequence[Recipe]) -> None:
+        self._entries = list(map(entry_of, recipes))
+        self._postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        for number, (_, phrasings, _) in enumerate(self._entries):
+            counts = Counter(term for terms in phrasings for term in terms)
+            for term, count in counts.items():
+                share = count / len(phrasings)
+                self._postings[term].append((number, share / (share + _HALF_CREDIT)))
+        self._rarities = {t: math.log(len(recipes) / len(p)) for t, p in self._postings.items()}
+        self._unseen = math.log(len(recipes)) / 2  # Such a word is as likely a name or a typo.
+
+    def weight(self, terms: Iterable[str]) -> float:
+        return math.fsum(self._rarities.get(term, self._unseen) for term in terms)
+
+    def nearest(self, query: Mapping[str, float], count: int) -> list[Entry]:
+        """`query` gives each term's importance."""
+        scores: dict[int, float] = defaultdict(float)
+        for term, importance in sorted(query.items()):
+            for number, credit in self._postings.get(term, ()):
+                scores[number] += importance * self._rarities[term] * credit
+        return [self._entries[n] for n in sorted(scores, key=lambda n: (-scores[n], n))[:count]]

@@ -1,0 +1,128 @@
+"""Propose the recipes that a comment is nearest to, filled with the file's own names."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from contextor.candidate import Candidate
+from contextor.checks.effects import computes_a_value
+from contextor.checks.item_names import with_usual_item_name
+from contextor.context.mentions import Mentions, find_mentions
+from contextor.context.request import Request
+from contextor.grammar.permissions import Version
+from contextor.recipes.corpus import Recipe, read_corpus
+from contextor.retrieval.index import Entry, RecipeIndex, entry_of
+from contextor.retrieval.local_recipes import local_recipes
+from contextor.retrieval.slots import Filling, filled, fillings
+from contextor.retrieval.terms import word_terms
+
+# The generator's scores for each module, or None for one that it can't write.
+Scorer = Callable[[Request, Sequence[ast.Module]], Sequence[dict[str, float] | None]]
+_SEARCHED = 150
+_FILLED = 30
+_FILLINGS = 2
+_LOCAL = 4
+_PROPOSED = 12
+_NAME_IMPORTANCE = 0.4  # A word that names a variable says less about what to do with it.
+_UNUSED_LITERAL = 5.0
+_GUESSED_LITERAL = 4.0
+_MISFIT = 0.25
+
+
+class _Match(NamedTuple):
+    recipe: Recipe
+    filling: Filling
+    likeness: float  # To the nearest phrasing, from 0 to 1.
+    coverage: float  # The share of the comment that any phrasing or slot accounts for.
+
+
+class RecipeSearch:
+    def __init__(self, scorer: Scorer) -> None:
+        self._index, self._scorer = RecipeIndex(read_corpus()), scorer
+
+    def propose(self, request: Request, target: Version | None) -> list[Candidate]:
+        mentions = find_mentions(request.comment.text, request.scope)
+        linked = mentions.of_symbols.keys() | mentions.of_members.keys()
+        query = {
+            term: _NAME_IMPORTANCE if position in linked else 1
+            for position, word in enumerate(mentions.words)
+            for term in word_terms(word)
+        }
+        nearest = (self._matches(e, query, mentions) for e in self._index.nearest(query, _SEARCHED))
+        matches = [match for found in islice(filter(None, nearest), _FILLED) for match in found]
+        local = map(entry_of, islice(local_recipes(mentions, query), _FILLED))
+        calls = [match for entry in local for match in self._matches(entry, query, mentions)]
+        found = [
+            *islice(_written(calls, mentions, target), _LOCAL),
+            *islice(_written(matches, mentions, target), _PROPOSED),
+        ]
+        scores = self._scorer(request, [module for _, module in found])
+        return [
+            Candidate(module, score | _evidence(match))
+            for (match, module), score in zip(found, scores, strict=True)
+            if score
+        ]
+
+    def _matches(self, entry: Entry, query: dict[str, float], mentions: Mentions) -> list[_Match]:
+        weight = self._index.weight
+        number = max(
+            range(len(entry.phrasings)),
+            key=lambda n: (
+                3 * weight(entry.phrasings[n] & query.keys()) - weight(entry.phrasings[n])
+            ),
+        )
+        nearest, matches = entry.phrasings[number], []
+        options = fillings(entry.recipe, entry.recipe.phrasings[number], nearest, mentions)
+        for filling in options[:_FILLINGS]:
+            used = filling.positions
+            rest = [word for position, word in enumerate(mentions.words) if position not in used]
+            asked = {term for word in rest for term in word_terms(word)}
+            unused = _UNUSED_LITERAL * sum(w.kind in ("string", "name", "code") for w in rest)
+            whole = weight(asked) + unused + _GUESSED_LITERAL * filling.guesses + 1
+            likeness = max(
+                2 * weight(shared) / (whole + weight(phrasing) + weight(shared - asked))
+                for phrasing in entry.phrasings
+                for shared in [phrasing & query.keys()]
+            )
+            coverage = weight(asked & entry.terms) / whole
+            matches.append(_Match(entry.recipe, filling, likeness, coverage))
+        return matches
+
+
+def _written(
+    matches: Sequence[_Match], mentions: Mentions, target: Version | None
+) -> Iterator[tuple[_Match, ast.Module]]:
+    seen = set()
+    for match in sorted(
+        matches, key=lambda m: -(m.likeness + m.coverage + _MISFIT * m.filling.fit)
+    ):
+        with suppress(ValueError, SyntaxError):
+            module = filled(with_usual_item_name(match.recipe.code), match.filling)
+            _deliver(module, mentions.words[0].text.lower())
+            code = ast.unparse(module)
+            if code not in seen:
+                seen.add(code)
+                yield match, ast.parse(code, feature_version=target)
+
+
+def _deliver(module: ast.Module, verb: str) -> None:
+    """Where the comment opens with print or return, the code does that with its value."""
+    last = module.body[-1]
+    if isinstance(last, ast.Expr) and computes_a_value(last.value):
+        if verb == "print":
+            last.value = ast.Call(ast.Name("print", ast.Load()), [last.value], [])
+        elif verb == "return":
+            module.body[-1] = ast.Return(last.value)
+
+
+def _evidence(match: _Match) -> dict[str, float]:
+    return {
+        "retrieved": 1,
+        "local": int(not match.recipe.origin),
+        "guessed_literals": match.filling.guesses,
+        "likeness": match.likeness,
+        "coverage": match.coverage,
+        "slot_fit": match.filling.fit,
+    }

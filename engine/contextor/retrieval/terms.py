@@ -1,0 +1,34 @@
+"""Reduce words to the terms by which comments and phrasings are compared."""
+
+import re
+from functools import lru_cache
+
+from contextor.context.linking import singular
+from contextor.context.words import NUMBER_WORDS, Word, name_words
+from contextor.recipes.corpus import SLOT
+
+_ARTICLES = ("the", "a", "an", "s")
+_TOKEN = re.compile(r"\w+|[-+*/%<>=^&|]")
+
+
+def phrasing_terms(phrasing: str) -> frozenset[str]:
+    return frozenset(
+        term for text in _TOKEN.findall(SLOT.sub(" ", phrasing)) for term in _terms(text)
+    )
+
+
+def word_terms(word: Word) -> tuple[str, ...]:
+    """A quoted string or piece of code has none: it is a value, whatever it says."""
+    return _terms(word.text) if word.kind in ("word", "number") and _TOKEN.match(word.text) else ()
+
+
+@lru_cache(maxsize=1 << 14)
+def _terms(text: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in name_words(text) if word not in _ARTICLES)
+
+
+def stem(word: str) -> str:
+    if word in NUMBER_WORDS:
+        return str(NUMBER_WORDS.index(word))
+    shorter = re.sub(r"(?<=\w{3})(ing|ed|ly|e)$", "", singular(word))
+    return re.sub(r"(?<=\w{2})([b-z])\1$", r"\1", shorter)
