@@ -50,6 +50,8 @@ def pipeline(model: str) -> "Pipeline":
 
 def options_for(case: Case, model: str) -> list[Option]:
     text = f"{case['setup'].rstrip()}\n\n# {case['comment']}"
+    if "parameters" in case:  # The setup gives their values, and the model doesn't see it.
+        text = f"def f({', '.join(case['parameters'])}):\n    # {case['comment']}"
     request = read(text, text.count("\n"))
     return [
         Option(f.imports, f.code, evidence | {"bias": 1}, is_confident(1, f))

@@ -75,8 +75,9 @@ def _result(last: ast.stmt, names: dict[str, Any]) -> Any:
     if names.get("_value") is not None:
         return names["_value"]
     if isinstance(last, ast.Expr):
-        inputs = (node.id for node in ast.walk(last) if isinstance(node, ast.Name))
-        values = (names[name] for name in inputs if name in names)
+        inputs = [node for node in ast.walk(last) if isinstance(node, ast.Name)]
+        inputs.sort(key=lambda node: (node.lineno, node.col_offset))
+        values = (names[node.id] for node in inputs if node.id in names)
         return next((v for v in values if not isinstance(v, ModuleType) and not callable(v)), None)
     assignments = [node for node in ast.walk(last) if isinstance(node, ast.Assign | ast.AugAssign)]
     if not assignments:

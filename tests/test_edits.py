@@ -23,7 +23,7 @@ class Predicts:
         self.codes = codes
 
     def propose(self, request, target):
-        return [Candidate(ast.parse(code), {"generated": 1}) for code in self.codes]
+        return [Candidate(ast.parse(code), {"generated": 1, "coverage": 2}) for code in self.codes]
 
 
 def suggest(text, line, *predictions):

@@ -59,6 +59,7 @@ json.load(text)
 math.sqrt(n, 2)
 statistics.mean(nums, key=abs)
 nums()
+max(nums, key=2)
 re.split("(|", text)
 cart.size()
 cost(1)
@@ -130,6 +131,11 @@ def test_what_python_runs_is_kept(code):
 )
 def test_weak_evidence_rejects_nothing(above, code):
     assert code in finished(above, "do it", code).code
+
+
+@pytest.mark.parametrize("code", ["cart.add and 1", "cart[0]", "cost.total", "cart.colour"])
+def test_a_doubtful_use_of_a_member_is_counted(code):
+    assert finished(FILE, "do it", code).strangers == 1
 
 
 def test_a_type_guessed_from_use_only_casts_doubt():

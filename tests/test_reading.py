@@ -189,6 +189,12 @@ def test_loose_mentions_copy_the_real_name(word, name):
     assert any(tag.startswith("var_") for tag in item.tags)
 
 
+def test_a_negated_key_is_read_as_two_words():
+    scope = request_in("bills = [{'paid': True, 'form': 1}]\n# use it$0\n").scope
+    words = [item.text for item in build_source("inform of unpaid bills", scope).comment]
+    assert words == ["inform", "of", "not", "paid", "bills"]
+
+
 def test_the_model_never_reads_a_quoted_string():
     scope = request_in("# use it$0\n").scope
     first, second = (build_source(f"print '{s}'", scope).comment[-1] for s in ("a b", "rm it"))

@@ -61,11 +61,12 @@ _OPERATORS = {
     **{("text", kind): "%" for kind in ("list", "dict", "set", "date")},
     ("text", "number"): "* %",
 }
+_TAKES_A_METHOD = ("call", "argument_list", "keyword_argument")
 _ALWAYS = ("==", "!=", "in", "not in", "is", "is not")
 
 
 def check_use(node: Node, known: Known) -> int:
-    """Raises Rejected. Returns how many keys and attributes the file doesn't show."""
+    """Raises Rejected. Returns how many uses of a member are doubtful, such as a key never seen."""
     known = _known_inside(node, known)
     strangers = 0
     match node.type:
@@ -122,7 +123,14 @@ def _check_attribute(node: Node, known: Known) -> int:
         if not owner.is_guess:
             raise Rejected(f"{class_name} has no attribute {name}")
         return 1
-    return _is_stranger(node, owner, name) if owner.type == "object" else 0
+    if owner.type == "function":
+        return int(not name.startswith("_"))
+    if owner.type != "object":
+        return 0
+    # A method that is neither called nor passed on was meant to be called.
+    is_used_whole = bool(node.parent and node.parent.type in _TAKES_A_METHOD)
+    is_uncalled = owner.member(name).type == "function" and not is_used_whole
+    return int(is_uncalled or _is_stranger(node, owner, name))
 
 
 def _check_subscript(node: Node, known: Known) -> int:
@@ -137,7 +145,7 @@ def _check_subscript(node: Node, known: Known) -> int:
             raise Rejected(f"{owner.type} can't be indexed so")
         return 1
     if owner.type == "object":
-        return int(is_by_text)
+        return 1
     if owner.type in (*DICTS, "dataframe") and index.type in ("string", "integer"):
         return _is_stranger(node, owner, string_content(index))
     return 0
@@ -168,8 +176,10 @@ def _check_call(call: Node, known: Known) -> None:
     else:
         check_arguments(library_parameters(name), arguments)
     first = _sure_type(next(iter(arguments), None), known)
-    has_key = any(field_text(argument, "name") == "key" for argument in arguments)
-    is_unordered = name in _ORDERING and first == "records" and not has_key
+    keys = [parts(argument)[-1] for argument in arguments if field_text(argument, "name") == "key"]
+    if name in _ORDERING and any(_sure_type(key, known) in _KINDS for key in keys):
+        raise Rejected("a key has to be a function")
+    is_unordered = name in _ORDERING and first == "records" and not keys
     is_lone_value = name in _ORDERING and first in _SINGLE and len(arguments) == 1
     has_start = name == "sum" and len(arguments) > 1
     if is_unordered or is_lone_value or (first in _REFUSES.get(name, ()) and not has_start):

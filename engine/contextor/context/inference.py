@@ -32,6 +32,7 @@ _PATTERNS = (
     *("list_splat_pattern", "dictionary_splat_pattern"),
 )
 _SAMPLED_ITEMS = 32
+_SAMPLED_CHARACTERS = 200
 _MAX_DEPTH = 8
 
 
@@ -52,7 +53,7 @@ def infer(node: Node | None, known: Known, depth: int = 0) -> Symbol:
             name = field_text(node, "attribute")
             return known.get(text_of(node)) or _attribute(inner(first), name)
         case "string":
-            return Symbol("", _string_type(node))
+            return Symbol("", _string_type(node), sample=string_content(node)[:_SAMPLED_CHARACTERS])
         case "list":
             return list_of(_common([inner(c) for c in children[: _SAMPLED_ITEMS >> depth]]))
         case "list_comprehension":

@@ -1,10 +1,14 @@
 """What each word of a comment may refer to in its scope."""
 
+import re
 from typing import NamedTuple
 
 from contextor.context.linking import link
 from contextor.context.symbols import Scope, Symbol
-from contextor.context.words import Word, split_words
+from contextor.context.words import Word, name_words, split_words
+
+# So that "inform" and "install" stay whole beside `form` and `stall`.
+_ADJECTIVE_ENDINGS = ("ed", "id", "ive", "ble", "ete", "one", "ead", "een", "ent", "old", "ect")
 
 
 class Mention(NamedTuple):
@@ -21,8 +25,8 @@ class Mentions(NamedTuple):
 
 
 def find_mentions(comment: str, scope: Scope) -> Mentions:
-    words = split_words(comment)
     symbols = [symbol for symbol in scope.symbols if symbol.name != "self"]
+    words = [part for word in split_words(comment) for part in _without_negation(word, symbols)]
     of_symbols = {
         position: Mention(symbols[index], is_exact)
         for position, (index, is_exact) in sorted(link(words, [s.name for s in symbols]).items())
@@ -35,3 +39,14 @@ def find_mentions(comment: str, scope: Scope) -> Mentions:
         for position, (index, is_exact) in sorted(link(words, [m.name for m, _ in members]).items())
     }
     return Mentions(words, symbols, of_symbols, of_members)
+
+
+def _without_negation(word: Word, symbols: list[Symbol]) -> list[Word]:
+    """Read "unpaid" as "not paid" where the file has `paid` or `is_paid`, and no `unpaid`."""
+    match = re.fullmatch(r"(?:un|in|non)([a-z]{4,})", word.text) if word.kind == "word" else None
+    if match:
+        named = (each for symbol in symbols for each in (symbol, *symbol.members))
+        parts = {part for each in named for part in name_words(each.name)}
+        if match[1] in parts and word.text not in parts and match[1].endswith(_ADJECTIVE_ENDINGS):
+            return [Word("word", "not"), Word("word", match[1])]
+    return [word]

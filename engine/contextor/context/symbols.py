@@ -13,6 +13,7 @@ class Symbol(NamedTuple):
     members: tuple[Symbol, ...] = ()
     result: Symbol | None = None  # What calling it gives.
     parameter_list: str = ""  # As written, less a method's `self`. Empty if that isn't known.
+    sample: str = ""  # The start of a string's literal value.
     is_guess: bool = False  # A hint for the model, too weak to reject code on.
 
     def member(self, name: str) -> Symbol:

@@ -45,7 +45,14 @@ def fit_evidence(finished: Finished, mentions: Mentions, lexicon: Lexicon) -> di
     terms = {t for position, w in enumerate(words) if position not in used for t in word_terms(w)}
     written = {stem(word) for text in (*names, *constants) for word in name_words(text)}
     marked = {word.text.partition(".")[0] for word in words if word.kind == "name"}
+    samples = [
+        symbol.sample for symbol in mentions.symbols if symbol.name in read and symbol.sample
+    ]
+    texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+    # As it is written in the file, escapes included.
+    is_found = any(repr(t)[1:-1] in sample for t in texts if t.strip(" ") for sample in samples)
     return {
+        "literal_in_value": int(is_found),
         "word_support": lexicon.support(sorted(terms), finished.proposed),
         "words_in_code": len(terms & written),
         "words_elsewhere": len(terms - written),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from contextor.recipes.corpus import Recipe
 from contextor.retrieval.terms import phrasing_terms
 
+_EXTRA_TERM = 0.7  # What a phrasing loses for a term that the comment lacks.
 _HALF_CREDIT = 0.15  # The share of a recipe's phrasings at which a term counts half.
 
 
@@ -43,4 +44,14 @@ class RecipeIndex:
         for term, importance in sorted(query.items()):
             for number, credit in self._postings.get(term, ()):
                 scores[number] += importance * self._rarities[term] * credit
-        return [self._entries[n] for n in sorted(scores, key=lambda n: (-scores[n], n))[:count]]
+        best = sorted(scores, key=lambda number: (-scores[number], number))[: 2 * count]
+        # The plainest recipes have the most varied phrasings, which that score counts against them.
+        worth = {term: share * self.weight([term]) for term, share in query.items()}
+
+        def closeness(number: int) -> float:
+            return scores[number] + max(
+                math.fsum(worth.get(term) or -_EXTRA_TERM * self._rarities[term] for term in terms)
+                for terms in self._entries[number].phrasings
+            )
+
+        return [self._entries[n] for n in sorted(best, key=closeness, reverse=True)[:count]]

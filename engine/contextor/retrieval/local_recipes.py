@@ -11,6 +11,7 @@ from contextor.recipes.slot_types import SLOT_TYPES
 from contextor.retrieval.terms import phrasing_terms
 
 _MOST_ARGUMENTS = 4
+_SWITCH_WORDS = {"True": "on", "False": "no"}
 
 
 def local_recipes(mentions: Mentions, query: Container[str]) -> Iterator[Recipe]:
@@ -39,10 +40,15 @@ def _calls(path: str, callee: Symbol) -> Iterator[Recipe]:
         names = [*required, *filter(None, [keyword])]
         if len(names) > _MOST_ARGUMENTS or SLOT.search(keyword):
             continue
+        switches = ["True", "False"] if callee.member(keyword).type == "bool" else []
+        if switches:
+            names.pop()
         slots = {f"V{n}": _slot(name, callee.member(name)) for n, name in enumerate(names)}
-        arguments = [*slots][: len(required)] + [f"{keyword}=V{len(required)}"] * bool(keyword)
-        short = " ".join([*name_words(path), keyword, *slots])
-        yield Recipe(f"{path}({', '.join(arguments)})", slots, (short, " ".join([short, *names])))
+        for value in switches or [f"V{len(required)}"]:
+            arguments = [*slots][: len(required)] + [f"{keyword}={value}"] * bool(keyword)
+            short = " ".join([*name_words(path), keyword, *slots])
+            phrasings = short, " ".join([short, *names]), f"{short} {_SWITCH_WORDS.get(value, '')}"
+            yield Recipe(f"{path}({', '.join(arguments)})", slots, phrasings)
 
 
 def _slot(name: str, parameter: Symbol) -> Slot:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -50,6 +51,8 @@ class RecipeSearch:
             for position, word in enumerate(mentions.words)
             for term in word_terms(word)
         }
+        if _verb(mentions):
+            query[_verb(mentions)] = _NAME_IMPORTANCE
         nearest = (self._matches(e, query, mentions) for e in self._index.nearest(query, _SEARCHED))
         matches = [match for found in islice(filter(None, nearest), _FILLED) for match in found]
         local = map(entry_of, islice(local_recipes(mentions, query), _FILLED))
@@ -76,15 +79,16 @@ class RecipeSearch:
         nearest, matches = entry.phrasings[number], []
         options = fillings(entry.recipe, entry.recipe.phrasings[number], nearest, mentions)
         for filling in options[:_FILLINGS]:
-            used = filling.positions
+            is_delivered = _verb(mentions) and _gives_a_value(entry.recipe.code)
+            used = filling.positions | ({0} if is_delivered else set())
             rest = [word for position, word in enumerate(mentions.words) if position not in used]
             asked = {term for word in rest for term in word_terms(word)}
             unused = _UNUSED_LITERAL * sum(w.kind in ("string", "name", "code") for w in rest)
             whole = weight(asked) + unused + _GUESSED_LITERAL * filling.guesses + 1
+            named = query.keys() - asked  # Neither for nor against a phrasing that has them.
             likeness = max(
-                2 * weight(shared) / (whole + weight(phrasing) + weight(shared - asked))
+                2 * weight(phrasing & asked) / (whole + weight(phrasing - named))
                 for phrasing in entry.phrasings
-                for shared in [phrasing & query.keys()]
             )
             coverage = weight(asked & entry.terms) / whole
             matches.append(_Match(entry.recipe, filling, likeness, coverage))
@@ -100,21 +104,30 @@ def _written(
     ):
         with suppress(ValueError, SyntaxError):
             module = filled(with_usual_item_name(match.recipe.code), match.filling)
-            _deliver(module, mentions.words[0].text.lower())
+            _deliver(module, _verb(mentions))
             code = ast.unparse(module)
             if code not in seen:
                 seen.add(code)
                 yield match, ast.parse(code, feature_version=target)
 
 
+def _verb(mentions: Mentions) -> str:
+    """Print or return, where the comment opens with one and so says what to do with the value."""
+    first = "".join(word.text.lower() for word in mentions.words[:1] if word.kind == "word")
+    return first if first in ("print", "return") else ""
+
+
+@lru_cache(maxsize=512)
+def _gives_a_value(code: str) -> bool:
+    last = ast.parse(code).body[-1]
+    return isinstance(last, ast.Expr) and computes_a_value(last.value)
+
+
 def _deliver(module: ast.Module, verb: str) -> None:
-    """Where the comment opens with print or return, the code does that with its value."""
     last = module.body[-1]
-    if isinstance(last, ast.Expr) and computes_a_value(last.value):
-        if verb == "print":
-            last.value = ast.Call(ast.Name("print", ast.Load()), [last.value], [])
-        elif verb == "return":
-            module.body[-1] = ast.Return(last.value)
+    if verb and isinstance(last, ast.Expr) and computes_a_value(last.value):
+        printed = ast.Expr(ast.Call(ast.Name("print", ast.Load()), [last.value], []))
+        module.body[-1] = printed if verb == "print" else ast.Return(last.value)
 
 
 def _evidence(match: _Match) -> dict[str, float]:

@@ -10,10 +10,12 @@ from typing import TypeVar
 import torch
 
 from contextor.candidate import Candidate
+from contextor.context.mentions import find_mentions
 from contextor.context.request import Request
 from contextor.context.symbols import Scope
 from contextor.devices import CPU, Notify, fallback_message
 from contextor.grammar.permissions import MODULE_BODY, Allow, Version
+from contextor.seq2tree.affinity import Affinities
 from contextor.seq2tree.checkpoint import load_checkpoint
 from contextor.seq2tree.generator import Generated, Generator
 
@@ -30,19 +32,37 @@ class Seq2Tree:
 
     def propose(self, request: Request, target: Version | None) -> list[Candidate]:
         results = self.generate(request.comment.text, request.scope, request.place.allow, target)
-        return [Candidate(r.module, {"generated": 1, **_evidence(r)}) for r in results]
+        return [
+            Candidate(result.module, {"generated": 1, **evidence})
+            for result, evidence in zip(results, self._evidence(request, results), strict=True)
+        ]
 
     def evidence_for(
         self, request: Request, modules: Sequence[ast.Module]
     ) -> list[dict[str, float] | None]:
         """What the generator makes of another source's candidates."""
         results = self._run(lambda g: g.score(request.comment.text, request.scope, modules))
-        return [result and _evidence(result) for result in results]
+        evidence = iter(self._evidence(request, list(filter(None, results))))
+        return [result and next(evidence) for result in results]
 
     def generate(
         self, comment: str, scope: Scope, place: Allow, target: Version | None = None
     ) -> list[Generated]:
         return self._run(lambda generator: generator.generate(comment, scope, place, target))
+
+    def _evidence(self, request: Request, results: Sequence[Generated]) -> list[dict[str, float]]:
+        mentions = find_mentions(request.comment.text, request.scope)
+        affinities = Affinities(self._generator, mentions)
+        return [
+            {
+                "left_to_right": result.left_to_right,
+                "right_to_left": result.right_to_left,
+                "per_step": result.score,
+                "log_length": math.log(result.length),
+                "name_affinity": affinities.of_unmentioned_names(result.module),
+            }
+            for result in results
+        ]
 
     def _run(self, work: Callable[[Generator], Result]) -> Result:
         if self.device != CPU:
@@ -57,12 +77,3 @@ class Seq2Tree:
                 with suppress(RuntimeError):
                     torch.cuda.empty_cache()
         return work(self._generator)
-
-
-def _evidence(result: Generated) -> dict[str, float]:
-    return {
-        "left_to_right": result.left_to_right,
-        "right_to_left": result.right_to_left,
-        "per_step": result.score,
-        "log_length": math.log(result.length),
-    }
