@@ -1,6 +1,7 @@
 """Propose the recipes that a comment is nearest to, filled with the file's own names."""
 
 import ast
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -37,6 +38,7 @@ class _Match(NamedTuple):
     filling: Filling
     likeness: float  # To the nearest phrasing, from 0 to 1.
     coverage: float  # The share of the comment that any phrasing or slot accounts for.
+    unasked: float  # The weight of the most usual term of its phrasings that the comment lacks.
 
 
 class RecipeSearch:
@@ -76,6 +78,9 @@ class RecipeSearch:
                 3 * weight(entry.phrasings[n] & query.keys()) - weight(entry.phrasings[n])
             ),
         )
+        lacking = Counter(term for terms in entry.phrasings for term in terms - query.keys())
+        usual = (weight([term]) * count / len(entry.phrasings) for term, count in lacking.items())
+        unasked = max(usual, default=0)
         nearest, matches = entry.phrasings[number], []
         options = fillings(entry.recipe, entry.recipe.phrasings[number], nearest, mentions)
         for filling in options[:_FILLINGS]:
@@ -91,7 +96,7 @@ class RecipeSearch:
                 for phrasing in entry.phrasings
             )
             coverage = weight(asked & entry.terms) / whole
-            matches.append(_Match(entry.recipe, filling, likeness, coverage))
+            matches.append(_Match(entry.recipe, filling, likeness, coverage, unasked))
         return matches
 
 
@@ -137,5 +142,6 @@ def _evidence(match: _Match) -> dict[str, float]:
         "guessed_literals": match.filling.guesses,
         "likeness": match.likeness,
         "coverage": match.coverage,
+        "unasked": match.unasked,
         "slot_fit": match.filling.fit,
     }

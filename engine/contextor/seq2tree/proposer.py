@@ -57,6 +57,7 @@ class Seq2Tree:
             {
                 "left_to_right": result.left_to_right,
                 "right_to_left": result.right_to_left,
+                "likelihood": math.exp((result.left_to_right + result.right_to_left) / 2),
                 "per_step": result.score,
                 "log_length": math.log(result.length),
                 "name_affinity": affinities.of_unmentioned_names(result.module),

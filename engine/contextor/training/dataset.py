@@ -21,6 +21,7 @@ RECIPES, COMPOSITIONS, LOCAL_CALLS = "recipes", "compositions", "local-calls"
 _CONALA = "conala-train"
 _TEST_SETS = ("conala-test", "odex-en")
 _RECIPES_PER_DEV_PHRASING = 8
+_BASIC_RECIPE_LENGTH = 18
 
 
 class Dataset:
@@ -68,6 +69,8 @@ class Dataset:
             luck, choice = divmod(zlib.crc32(recipe.code.encode()), 1000)
             if len(phrasings) > 4 and luck % _RECIPES_PER_DEV_PHRASING == 0:
                 dev.append(fill_recipe(rng, recipe, phrasings.pop(choice % len(phrasings))))
+            # The shortest idioms are asked for most, and have many longer ones to be told from.
+            phrasings *= 2 if len(recipe.code) <= _BASIC_RECIPE_LENGTH else 1
             yield from (partial(fill_recipe, recipe=recipe, phrasing=p) for p in phrasings)
         rng.shuffle(dev)
         self.dev[RECIPES] = dev[: self._config.dev_rows]
