@@ -83,7 +83,7 @@ def test_ghost_text_indents_and_then_imports(editor, typed):
 
 
 def test_ghost_text_finishes_a_return(editor):
-    editor.open("def f(parcels):\n    # length of parcels\n    return \n")
+    editor.open("def f(parcels):\n    # number of parcels\n    return \n")
     editor.accept(editor.ghost_text(2)[0])
     assert editor.text.endswith("    return len(parcels)\n")
 

@@ -14,7 +14,7 @@ from contextor.ranking.lexicon import Lexicon
 
 WEIGHTS = Path(__file__).parent.parent / "weights" / "ranker.json"
 LEXICON = WEIGHTS.with_name("lexicon.json")
-CONFIDENT = 0.5
+CONFIDENT = 0.6
 
 
 class Ranker:
