@@ -38,7 +38,10 @@ async def measure(padding: int) -> dict[str, float]:
         f"def step_{n}(value):\n    double = value * 2\n    return [double, {n}]\n\n"
         for n in range(padding // 4)
     )
-    texts = [f"{filler}{c['setup']}\n\n# {c['comment']}" for c in cases[:: len(cases) // _REQUESTS][:_REQUESTS]]
+    texts = [
+        f"{filler}{c['setup']}\n\n# {c['comment']}"
+        for c in cases[:: len(cases) // _REQUESTS][:_REQUESTS]
+    ]
     client, start = LanguageClient("benchmark", "1"), time.perf_counter()
     await client.start_io(sys.executable, "-m", "contextor_lsp", "serve")
     await client.initialize_async(types.InitializeParams(types.ClientCapabilities()))

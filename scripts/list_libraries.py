@@ -24,7 +24,7 @@ OWNERS = """
     pickle platform pprint random re secrets shlex shutil socket sqlite3 statistics string struct
     subprocess sys tempfile textwrap threading time traceback unicodedata urllib urllib.parse
     urllib.request uuid warnings zipfile numpy numpy.ndarray numpy.linalg numpy.random pandas
-    matplotlib.pyplot requests
+    matplotlib.pyplot requests types
 """
 SIGNED = """
     base64 bisect calendar copy fnmatch functools glob heapq itertools json math os os.path random

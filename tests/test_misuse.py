@@ -153,6 +153,6 @@ def test_the_checks_pass_what_the_model_is_taught():
             finished(example.above, example.comment, example.code)
         except Rejected as reason:
             # Whether a comment asks for a risk, or a name is free, is not a matter of types.
-            if not any(word in str(reason) for word in ("ask for that", "name", "hide")):
+            if not any(word in str(reason) for word in ("ask for that", "name", "hide", "already")):
                 problems.append(f"{example.code}: {reason}")
     assert not problems

@@ -4,7 +4,7 @@ import sys
 
 # Standard modules that are far more often somebody's variable, or that do something on import.
 _NOT_MODULES = (
-    "this antigravity code token keyword numbers array queue select site stat test types cmd "
+    "this antigravity code token keyword numbers array queue select site stat test cmd "
     "chunk grp pwd nt posix resource profile trace symbol parser wave sched signal email"
 )
 _MODULES = (

@@ -35,6 +35,7 @@ def free_names(node: ast.AST, bound: frozenset[str] = frozenset()) -> Iterator[a
         case ast.AugAssign(target=ast.Name() as target) if target.id not in bound:
             yield target
         case _ if isinstance(node, _COMPREHENSIONS):
+            bound |= {n.target.id for n in ast.walk(node) if isinstance(n, ast.NamedExpr)}
             for clause in node.generators:
                 yield from free_names(clause.iter, bound)
                 bound |= set(bound_names(clause.target))
