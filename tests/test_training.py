@@ -175,13 +175,16 @@ def test_near_copies_of_test_rows_are_recognised(tmp_path):
     assert not copies.has("weigh V0 in grams", "V0.mass('S0')")
 
 
-def test_the_reader_finds_every_variable_of_a_filled_recipe():
-    rng = random.Random(0)
+def test_a_filled_recipes_variables_are_in_scope_or_now_and_then_only_in_the_comment():
+    rng, incomplete = random.Random(0), 0
     for recipe in rng.sample(read_corpus(), 300):
         example = fill_recipe(rng, recipe, rng.choice(recipe.phrasings))
         visible = {symbol.name.partition(".")[0] for symbol in scope_of(example).symbols}
         needed = {name.id for name in free_names(ast.parse(example.code))}
-        assert needed - BUILTINS - set(LIBRARIES) <= visible, example
+        missing = needed - BUILTINS - set(LIBRARIES) - visible
+        assert all(name in example.comment for name in missing), example
+        incomplete += bool(missing)
+    assert 0 < incomplete < 30
 
 
 def test_sampling_grows_with_training_and_falls_along_the_sequence():
