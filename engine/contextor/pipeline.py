@@ -11,7 +11,6 @@ from contextor.checks.finishing import Finished, finish
 from contextor.checks.gate import pass_gate
 from contextor.checks.rejection import Rejected
 from contextor.checks.surroundings import Surroundings
-from contextor.context.mentions import find_mentions
 from contextor.context.request import Request
 from contextor.devices import Notify, choose_device
 from contextor.grammar.permissions import Version
@@ -52,7 +51,7 @@ class Pipeline:
         self, request: Request, target: Version | None, sources: Collection[str] | None = None
     ) -> list[Checked]:
         """Where sources agree on the code, it stands once, with the evidence of both."""
-        around, mentions = Surroundings(request), find_mentions(request.comment.text, request.scope)
+        around, mentions = Surroundings(request), request.mentions
         by_code: dict[str, Checked] = {}
         for name, source in self._sources.items():
             for candidate in source.propose(request, target) if name in (sources or [name]) else ():

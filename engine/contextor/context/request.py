@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from contextor.context.comment import Comment, comment_at
 from contextor.context.lines import indent_of, plain_lines
+from contextor.context.mentions import Mentions, find_mentions
 from contextor.context.place import Place, find_place
 from contextor.context.scope import scope_at
 from contextor.context.style import Style, read_style
@@ -26,6 +28,10 @@ class Request:
     place: Place
     scope: Scope
     style: Style
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return find_mentions(self.comment.text, self.scope)
 
 
 def is_begun(line: str) -> bool:

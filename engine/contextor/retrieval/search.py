@@ -11,7 +11,7 @@ from typing import NamedTuple
 from contextor.candidate import Candidate
 from contextor.checks.effects import computes_a_value
 from contextor.checks.item_names import with_usual_item_name
-from contextor.context.mentions import Mentions, find_mentions
+from contextor.context.mentions import Mentions
 from contextor.context.request import Request
 from contextor.grammar.permissions import Version
 from contextor.recipes.corpus import Recipe, read_corpus
@@ -46,7 +46,7 @@ class RecipeSearch:
         self._index, self._scorer = RecipeIndex(read_corpus()), scorer
 
     def propose(self, request: Request, target: Version | None) -> list[Candidate]:
-        mentions = find_mentions(request.comment.text, request.scope)
+        mentions = request.mentions
         linked = mentions.of_symbols.keys() | mentions.of_members.keys()
         query = {
             term: _NAME_IMPORTANCE if position in linked else 1

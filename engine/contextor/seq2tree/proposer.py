@@ -10,7 +10,6 @@ from typing import TypeVar
 import torch
 
 from contextor.candidate import Candidate
-from contextor.context.mentions import find_mentions
 from contextor.context.request import Request
 from contextor.context.symbols import Scope
 from contextor.devices import CPU, Notify, fallback_message
@@ -51,8 +50,7 @@ class Seq2Tree:
         return self._run(lambda generator: generator.generate(comment, scope, place, target))
 
     def _evidence(self, request: Request, results: Sequence[Generated]) -> list[dict[str, float]]:
-        mentions = find_mentions(request.comment.text, request.scope)
-        affinities = Affinities(self._generator, mentions)
+        affinities = Affinities(self._generator, request.mentions)
         return [
             {
                 "left_to_right": result.left_to_right,

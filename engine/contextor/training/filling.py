@@ -6,6 +6,7 @@ import re
 
 from contextor.checks.effects import computes_a_value
 from contextor.checks.item_names import with_usual_item_name
+from contextor.context.known_types import LISTS
 from contextor.context.words import NUMBER_WORDS
 from contextor.recipes import call_words
 from contextor.recipes.corpus import SLOT, Recipe, Slot, fill
@@ -15,10 +16,9 @@ from contextor.training.key_names import loosely_mentioned_key, with_other_key_n
 from contextor.training.scenes import KEYS, Variable, fresh_name, scene
 
 _NOT_YET_DEFINED = 0.035
-_LISTS = ("list", "numbers", "strings", "records", "objects", "pairs", "nested")
 _WITH_MEMBERS = ("records", "objects", "object", "dict", "counts", "dataframe")
 _TYPE_WORDS = {
-    **dict.fromkeys(_LISTS, "list"),
+    **dict.fromkeys(LISTS, "list"),
     **dict.fromkeys(("dict", "counts"), "dictionary"),
     **{type_: type_ for type_ in ("dataframe", "array", "set", "tuple", "file", "series")},
     "str": "string",
