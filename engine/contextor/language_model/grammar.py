@@ -1,0 +1,72 @@
+"""Grammars for `llguidance.LLMatcher` that let a language model write only Python.
+
+A prompt's last token is taken off and the model writes its text, `healed`, again. It can then
+choose a token that runs on past the end of the prompt, as it would have in training.
+
+Context rules, such as `return` outside a function, are left to the gate.
+Checked by tests/test_token_grammar.py.
+"""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+_INDENT = 4
+# Each depth has a lexeme of its own, so there has to be a last one.
+_DEPTHS = 16
+
+
+def statements(healed: str, level: int) -> str:
+    """`healed`, a newline, then statements indented by `level` steps of four spaces.
+
+    After a whole statement, a line that is indented less leaves the block. From its first
+    character on anything is accepted, and the caller cuts it off.
+    """
+    if level < 0:
+        raise ValueError(f"An indentation level cannot be negative, got {level}.")
+    margin = level * _INDENT
+    endings = ["LINE_TAIL", "LINE_END MARGIN? PADDING", "LINE_END MARGIN PADDING COMMENT"]
+    if margin:
+        endings.append(rf"LINE_END / {{0,{margin - 1}}}\S(?s:.*)/")
+    return _grammar(
+        margin,
+        "start: OPENING statement::0 block::0? ENDING?",
+        rf'OPENING: {_literal(healed)} "\n" IDLE_LINES MARGIN',
+        f"ENDING: ({' | '.join(endings)}) & /(?s:.+)/",
+        "line::_: " + " | ".join(f"LINE_{n} %if eq(_, {n})" for n in range(_DEPTHS)),
+        *(f"LINE_{n}: LINE_END / {{{margin + n * _INDENT}}}/" for n in range(_DEPTHS)),
+    )
+
+
+def expression(healed: str) -> str:
+    """`healed`, a space, then what may stand on the right of `=`.
+
+    After the newline that ends it anything is accepted, and the caller cuts it off.
+    """
+    return _grammar(
+        0,
+        "start: OPENING value ENDING?",
+        f'OPENING: {_literal(healed)} " "',
+        r"ENDING: (LINE_TAIL /\n(?s:.*)/?) & /(?s:.+)/",
+    )
+
+
+def _grammar(margin: int, *rules: str) -> str:
+    return "\n".join([_python(), f"MARGIN: / {{{margin}}}/", *rules, ""])
+
+
+def _literal(text: str) -> str:
+    # Code points, so that no character can mean anything to Lark or to the regular expression.
+    return "/(" + "".join(rf"\x{{{ord(character):x}}}" for character in text) + ")/"
+
+
+@cache
+def _python() -> str:
+    """python.lark, with each `_x` rule written once for inside brackets and once for outside."""
+    text = files(__package__).joinpath("python.lark").read_text(encoding="utf-8")
+    return re.sub(
+        r"^\w+_x:.*\n(?: +\|.*\n)*",
+        lambda rule: "".join(re.sub(r"_x\b", side, rule[0]) for side in ("_in", "_out")),
+        text,
+        flags=re.MULTILINE,
+    )
