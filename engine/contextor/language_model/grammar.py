@@ -12,8 +12,8 @@ from functools import cache
 from importlib.resources import files
 
 _INDENT = 4
-# Each depth has a lexeme of its own, so there has to be a last one.
-_DEPTHS = 16
+# Each depth has rules and a lexeme of its own, which a new matcher takes time to compile.
+_DEPTHS = 10
 
 
 def statements(healed: str, level: int) -> str:
@@ -30,11 +30,10 @@ def statements(healed: str, level: int) -> str:
         endings.append(rf"LINE_END / {{0,{margin - 1}}}\S(?s:.*)/")
     return _grammar(
         margin,
-        "start: OPENING statement::0 block::0? ENDING?",
+        "start: OPENING statement_0 block_0? ENDING?",
         rf'OPENING: {_literal(healed)} "\n" IDLE_LINES MARGIN',
         f"ENDING: ({' | '.join(endings)}) & /(?s:.+)/",
-        "line::_: " + " | ".join(f"LINE_{n} %if eq(_, {n})" for n in range(_DEPTHS)),
-        *(f"LINE_{n}: LINE_END / {{{margin + n * _INDENT}}}/" for n in range(_DEPTHS)),
+        *(f"NEWLINE_{n}: LINE_END / {{{margin + n * _INDENT}}}/" for n in range(_DEPTHS)),
     )
 
 
@@ -62,11 +61,24 @@ def _literal(text: str) -> str:
 
 @cache
 def _python() -> str:
-    """python.lark, with each `_x` rule written once for inside brackets and once for outside."""
+    """python.lark with its `_x` and `_n` rules written out, as its opening comment describes."""
     text = files(__package__).joinpath("python.lark").read_text(encoding="utf-8")
-    return re.sub(
-        r"^\w+_x:.*\n(?: +\|.*\n)*",
-        lambda rule: "".join(re.sub(r"_x\b", side, rule[0]) for side in ("_in", "_out")),
-        text,
-        flags=re.MULTILINE,
-    )
+    # One rule a line, and no comments, since llguidance quotes the grammar in its errors.
+    lines = re.sub(r"\n +\|", " |", text).splitlines()
+    rules = [line for line in lines if line and not line.startswith("//")]
+    return "\n".join(variant for rule in rules for variant in _variants(rule))
+
+
+def _variants(rule: str) -> list[str]:
+    name = rule.partition(":")[0]
+    if name.endswith("_x"):
+        return [re.sub(r"_x\b", side, rule) for side in ("_in", "_out")]
+    if name.endswith("_n"):
+        return [_at_depth(rule, depth) for depth in range(_DEPTHS)]
+    return [rule]
+
+
+def _at_depth(rule: str, depth: int) -> str:
+    if depth == _DEPTHS - 1:
+        rule = re.sub(r" \|[^|]*_deeper$", "", rule)
+    return re.sub(r"_n\b", f"_{depth}", rule).replace("_deeper", f"_{depth + 1}")
