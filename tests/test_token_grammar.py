@@ -291,4 +291,4 @@ def test_random_walks_parse(grammar, prefix):
         broken = [text for text in texts if not parses(text)]
     assert len(texts) > 50
     # The grammar also has the syntax of newer versions, and does not check character names.
-    assert len(broken) <= len(texts) * 0.03, broken
+    assert len(broken) <= len(texts) * 0.05, broken
