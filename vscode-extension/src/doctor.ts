@@ -3,7 +3,7 @@
 import type { LogOutputChannel } from "vscode";
 
 import { withCancellableProgress } from "./progress";
-import { reasonOf, run } from "./run";
+import { pythonVariables, reasonOf, run } from "./run";
 import { modelOptions, workingDirectory } from "./settings";
 
 export async function runDoctor(command: string, log: LogOutputChannel): Promise<void> {
@@ -13,8 +13,7 @@ export async function runDoctor(command: string, log: LogOutputChannel): Promise
     const hasFinished = await withCancellableProgress("Checking Contextor", (signal) =>
       run(command, ["doctor", ...modelOptions()], {
         cwd: workingDirectory(),
-        // On a pipe, Python would hold its lines back, and on Windows use a legacy code page.
-        env: { ...process.env, PYTHONUNBUFFERED: "1", PYTHONIOENCODING: "utf-8" },
+        env: pythonVariables(),
         signal,
         onLine: (line) => {
           log.info(line);

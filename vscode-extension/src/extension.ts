@@ -10,6 +10,7 @@ import { runDoctor } from "./doctor";
 import { THIS_HOST } from "./host";
 import { PrivateEnvironment } from "./install/environment";
 import { bundledWheel } from "./install/wheel";
+import { DownloadCommand } from "./language-model/command";
 import { Lifecycle } from "./lifecycle";
 import { offerInstall } from "./notifications";
 import { onServerPathChange, openSettings } from "./settings";
@@ -23,9 +24,10 @@ export async function activate(context: ExtensionContext): Promise<void> {
   const statusBar = new StatusBar();
   const environment = new PrivateEnvironment(context.globalStorageUri.fsPath, THIS_HOST);
   const wheel = bundledWheel(context.asAbsolutePath("dist"));
-  const lifecycle = new Lifecycle(environment, wheel, statusBar, log);
+  const lifecycle = new Lifecycle(environment, wheel, statusBar, context.globalState, log);
   active = lifecycle;
   const restart = () => lifecycle.restart();
+  const download = new DownloadCommand(restart, log);
 
   context.subscriptions.push(
     log,
@@ -35,6 +37,10 @@ export async function activate(context: ExtensionContext): Promise<void> {
     workspace.onDidGrantWorkspaceTrust(restart),
     commands.registerCommand("contextor.listSuggestions", () => listSuggestions(lifecycle.client)),
     commands.registerCommand("contextor.installServer", () => lifecycle.install()),
+    commands.registerCommand("contextor.downloadLanguageModel", () => {
+      const location = lifecycle.locate();
+      return location ? download.run(location.command) : offerInstall();
+    }),
     commands.registerCommand("contextor.restartServer", restart),
     commands.registerCommand("contextor.doctor", () => {
       const location = lifecycle.locate();

@@ -9,9 +9,10 @@ import type { PrivateEnvironment } from "./install/environment";
 import { installServer } from "./install/installer";
 import { isNewer } from "./install/versions";
 import type { Wheel } from "./install/wheel";
-import { offerInstall, offerUpdate, showInstallUnused } from "./notifications";
+import { type Memory, offerOnce } from "./language-model/offer";
+import { offerInstall, offerLanguageModel, offerUpdate, showInstallUnused } from "./notifications";
 import { ServerProcess } from "./server";
-import { serverPathSetting } from "./settings";
+import { languageModelSetting, serverPathSetting } from "./settings";
 import type { Status } from "./status";
 import type { StatusBar } from "./status-bar";
 import { Supervisor } from "./supervisor";
@@ -25,6 +26,7 @@ export class Lifecycle {
     private readonly environment: PrivateEnvironment,
     private readonly wheel: Wheel,
     private readonly statusBar: StatusBar,
+    private readonly memory: Memory,
     private readonly log: LogOutputChannel,
   ) {}
 
@@ -79,6 +81,7 @@ export class Lifecycle {
     }
     return new ServerProcess(location, this.log, (status) => {
       this.showStatus(status);
+      offerOnce(status, languageModelSetting(), this.memory, () => void offerLanguageModel());
     });
   }
 

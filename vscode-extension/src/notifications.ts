@@ -8,6 +8,7 @@ import { openSettings, SERVER_PATH } from "./settings";
 const install = () => commands.executeCommand("contextor.installServer");
 
 const BUTTONS = {
+  "Choose a Model": () => commands.executeCommand("contextor.downloadLanguageModel"),
   Install: install,
   Reinstall: install,
   Retry: install,
@@ -35,6 +36,28 @@ export function offerUpdate(installed: string, bundled: string): Promise<void> {
       "Update",
     ),
   );
+}
+
+export function offerLanguageModel(): Promise<void> {
+  return act(
+    window.showInformationMessage(
+      "Contextor found a GPU. With a language model, a download of a few gigabytes, it can also " +
+        "write longer code and the bodies of functions.",
+      "Choose a Model",
+    ),
+  );
+}
+
+export function showDownloadFailure(reason: string): Promise<void> {
+  const message = `Contextor could not set up the language model: ${reason}`;
+  return act(window.showErrorMessage(message, "Choose a Model", "Show Log"));
+}
+
+export async function showDownloadUnused(model: string, setting: string): Promise<void> {
+  const message = `Contextor downloaded ${model}, but ${setting} keeps it out of use here.`;
+  if (await window.showWarningMessage(message, "Open Setting")) {
+    await openSettings(setting);
+  }
 }
 
 export function showInstallFailure(reason: string): Promise<void> {

@@ -2,10 +2,13 @@
 
 import { ProgressLocation, window } from "vscode";
 
+/** `fraction`, from 0 to 1, fills the bar. */
+type Show = (message: string, fraction?: number) => void;
+
 /** Resolves to false if the user cancelled, and rejects if the work failed for another reason. */
 export async function withCancellableProgress(
   title: string,
-  work: (signal: AbortSignal, show: (message: string) => void) => Promise<void>,
+  work: (signal: AbortSignal, show: Show) => Promise<void>,
 ): Promise<boolean> {
   const options = { title, location: ProgressLocation.Notification, cancellable: true };
   return window.withProgress(options, async (progress, token) => {
@@ -13,9 +16,13 @@ export async function withCancellableProgress(
     token.onCancellationRequested(() => {
       controller.abort();
     });
+    let filled = 0;
     try {
-      await work(controller.signal, (message) => {
-        progress.report({ message });
+      await work(controller.signal, (message, fraction = 0) => {
+        // VS Code takes steps, in percent, and its bar can't move back.
+        const step = Math.max(fraction - filled, 0);
+        filled += step;
+        progress.report({ message, increment: step > 0 ? step * 100 : undefined });
       });
       return true;
     } catch (error) {

@@ -13,6 +13,8 @@ export interface ServerStatus {
   device: string;
   /** The cause of an error. */
   message: string;
+  /** The name of the one in use, or empty. Older servers leave it out. */
+  languageModel?: string;
 }
 
 export interface Suggestion {

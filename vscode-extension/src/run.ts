@@ -39,6 +39,11 @@ export async function run(
   });
 }
 
+/** On a pipe, Python would hold its lines back, and on Windows use a legacy code page. */
+export function pythonVariables(): NodeJS.ProcessEnv {
+  return { ...process.env, PYTHONUNBUFFERED: "1", PYTHONIOENCODING: "utf-8" };
+}
+
 export function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -7,15 +7,19 @@
 
 import { homedir } from "node:os";
 
-import { commands, type Disposable, workspace } from "vscode";
+import { commands, ConfigurationTarget, type Disposable, workspace } from "vscode";
 
 export const SECTION = "contextor";
 export const SERVER_PATH = `${SECTION}.serverPath`;
+const LANGUAGE_MODEL = `${SECTION}.languageModel`;
+const SOURCES = `${SECTION}.sources`;
 
 const SERVER_SETTINGS = [
   "device",
   "model",
   "embeddingModel",
+  "languageModel",
+  "languageModelSeconds",
   "sources",
   "rerank",
   "targetPython",
@@ -25,8 +29,24 @@ const SERVER_SETTINGS = [
 
 /** Empty if the user has not chosen a server. */
 export function serverPathSetting(): string {
-  const configured = workspace.getConfiguration().get<unknown>(SERVER_PATH);
-  return typeof configured === "string" ? configured.trim() : "";
+  return textSetting(SERVER_PATH);
+}
+
+export function languageModelSetting(): string {
+  return textSetting(LANGUAGE_MODEL);
+}
+
+export async function setUserLanguageModel(model: string): Promise<void> {
+  await workspace.getConfiguration().update(LANGUAGE_MODEL, model, ConfigurationTarget.Global);
+}
+
+/** The setting, if any, that keeps `model` out of use although the user's settings name it. */
+export function settingAgainstLanguageModel(model: string): string | undefined {
+  if (languageModelSetting() !== model) {
+    return LANGUAGE_MODEL;
+  }
+  const sources = workspace.getConfiguration().get<unknown>(SOURCES);
+  return Array.isArray(sources) && !sources.includes("languageModel") ? SOURCES : undefined;
 }
 
 /**
@@ -46,10 +66,13 @@ export function initializationOptions(): Record<string, unknown> {
 /** The options that make `contextor doctor` examine what the server would load. */
 export function modelOptions(): string[] {
   const section = workspace.getConfiguration(SECTION);
+  const languageModel = languageModelSetting();
   return [
     `--device=${section.get("device", "auto")}`,
     `--model=${section.get("model", "")}`,
     `--embedding-model=${section.get("embeddingModel", "")}`,
+    // An empty option would mean none, where the server falls back on `contextor download`'s.
+    ...(languageModel ? [`--language-model=${languageModel}`] : []),
   ];
 }
 
@@ -65,4 +88,9 @@ export function onServerPathChange(listener: () => unknown): Disposable {
 
 export async function openSettings(query: string): Promise<void> {
   await commands.executeCommand("workbench.action.openSettings", query);
+}
+
+function textSetting(key: string): string {
+  const configured = workspace.getConfiguration().get<unknown>(key);
+  return typeof configured === "string" ? configured.trim() : "";
 }

@@ -20,10 +20,16 @@ export function appearanceOf(status: Status): Appearance {
     case "loading":
       return { text: "$(loading~spin) Contextor: loading", tooltip: "Loading the models." };
     case "ready":
-      return { text: `$(check) Contextor: ${status.device}`, tooltip: "Ready." };
+      return {
+        text: `$(check) Contextor: ${status.device}`,
+        tooltip: `Ready.${modelLine(status)}`,
+      };
     case "busy":
       // The same words as when ready, so that the bar doesn't shift with every request.
-      return { text: `$(loading~spin) Contextor: ${status.device}`, tooltip: "Busy." };
+      return {
+        text: `$(loading~spin) Contextor: ${status.device}`,
+        tooltip: `Busy.${modelLine(status)}`,
+      };
     case "error":
       return {
         text: "$(error) Contextor: error",
@@ -59,4 +65,8 @@ export function appearanceOf(status: Status): Appearance {
         severity: "error",
       };
   }
+}
+
+function modelLine({ languageModel }: ServerStatus): string {
+  return languageModel ? `\nLanguage model: ${languageModel}` : "";
 }

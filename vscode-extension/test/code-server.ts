@@ -29,6 +29,8 @@ export class CodeServer {
       ...process.env,
       ...variables,
       EXTENSIONS_GALLERY: "{}",
+      // Where `contextor download` records a language model for all of the user's editors.
+      XDG_CONFIG_HOME: path.join(this.home, "config"),
       XDG_DATA_HOME: this.home,
       // Keep this PATH: VS Code would otherwise take a login shell's.
       VSCODE_CLI: "1",
@@ -82,6 +84,11 @@ export class CodeServer {
     const files = await readdir(logs, { recursive: true }).catch(() => []);
     const file = files.find((name) => path.basename(name) === "Contextor.log");
     return file ? readFile(path.join(logs, file), "utf8") : "";
+  }
+
+  async userSettings(): Promise<Settings> {
+    const text = await readFile(path.join(this.home, "User", "settings.json"), "utf8");
+    return JSON.parse(text) as Settings;
   }
 
   private async writeSettings(settings: Settings): Promise<void> {

@@ -103,7 +103,25 @@ export class Editor {
   async runCommand(title: string): Promise<void> {
     await this.press("F1");
     await this.page.locator(".quick-input-box input").fill(`>${title}`);
-    await this.page.locator(LIST_ROW, { hasText: title }).first().click();
+    await this.pick(title);
+  }
+
+  async pick(label: string): Promise<void> {
+    await this.page.locator(LIST_ROW, { hasText: label }).first().click();
+  }
+
+  async answer(prompt: string, text: string): Promise<void> {
+    await this.page.locator(".quick-input-message", { hasText: prompt }).waitFor();
+    await this.page.locator(".quick-input-box input").fill(text);
+    await this.press("Enter");
+  }
+
+  dialogText(): Promise<string> {
+    return this.page.locator(".monaco-dialog-box").innerText();
+  }
+
+  async userSetting(key: string): Promise<unknown> {
+    return (await this.server.userSettings())[key];
   }
 
   /** Returns the tooltip. */
@@ -124,6 +142,10 @@ export class Editor {
 
   async waitForNotification(text: string | RegExp): Promise<void> {
     await this.page.locator(".notification-list-item", { hasText: text }).waitFor();
+  }
+
+  countNotifications(text: string): Promise<number> {
+    return this.page.locator(".notification-list-item", { hasText: text }).count();
   }
 
   async waitForLog(pattern: RegExp): Promise<void> {

@@ -1,6 +1,7 @@
 /**
  * The packaged extension in real VS Code. Needs `code-server`, `chromium` and `contextor` on PATH.
  * conda-forge's code-server runs the first `node` on PATH, and loads no extension on Node 20.
+ * One test downloads 270 MB from the Hugging Face Hub, with the environment's HF_* and proxies.
  *
  * Set SCREENSHOT to a file name to get a picture of the Quick Fix menu.
  */
@@ -12,10 +13,14 @@ import path from "node:path";
 import { test } from "node:test";
 
 import { commandOnPath, type Editor, withEditor } from "./editor";
+import { FakeContextor, RECOMMENDED } from "./fake-contextor";
 import { FakeUv } from "./fake-uv";
 import { scratchFolder } from "./scratch";
+import { waitFor } from "./wait";
 
 const READY = /Contextor: (cpu|cuda|mps)/;
+const DOWNLOAD = "Contextor: Download a Language Model";
+const SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const SETTINGS_FILE = ".vscode/settings.json";
 const FIRST_CELL = "%matplotlib inline\nimport numpy as np\ntree_heights = [3, 1, 2]";
 
@@ -67,7 +72,11 @@ test("the server installs without a terminal, and an untrusted workspace has no 
   const withoutServer = (process.env.PATH ?? "")
     .split(path.delimiter)
     .filter((folder) => !existsSync(path.join(folder, "contextor")));
-  const settings = { "contextor.serverPath": "./from-workspace", "contextor.model": "./missing" };
+  const settings = {
+    "contextor.serverPath": "./from-workspace",
+    "contextor.model": "./missing",
+    "contextor.languageModel": "./missing",
+  };
   const setup = {
     files: { ...files, [SETTINGS_FILE]: JSON.stringify(settings) },
     settings: {
@@ -81,13 +90,81 @@ test("the server installs without a terminal, and an untrusted workspace has no 
     await editor.open("parcels.py");
     await checkInstall(editor, uv);
     // Were its model obeyed, the status would be an error.
-    await editor.waitForStatus(READY);
+    const tooltip = await editor.waitForStatus(READY);
+    // Were its language model obeyed, that would be loading, or would have failed with a warning.
+    assert.doesNotMatch(tooltip, /Language model/);
+    assert.equal(await editor.countNotifications("./missing"), 0);
     await checkUpdate(editor, uv);
   });
   for (const { cwd, args } of await uv.calls()) {
     assert.match(cwd, /globalStorage/);
     assert.match(args, /--no-config/);
   }
+});
+
+test("a language model is downloaded by name, and comes into use", async (t) => {
+  // An empty cache, so that there is something to download.
+  const variables = { HF_HUB_CACHE: await scratchFolder(t) };
+  await withEditor({ files, variables }, async (editor) => {
+    await editor.open("parcels.py");
+    assert.doesNotMatch(await editor.waitForStatus(READY), /Language model/);
+    await editor.runCommand(DOWNLOAD);
+    await editor.pick("Another model");
+    await editor.answer("The model's name", SMALL_MODEL);
+    assert.match(await editor.dialogText(), /SmolLM2.*It takes 2\d\d MB\./s);
+    await editor.clickButton("Download");
+
+    await editor.waitForNotification("turned it on");
+    assert.equal(await editor.userSetting("contextor.languageModel"), SMALL_MODEL);
+    await waitFor("the tooltip to name the model", async () =>
+      (await editor.waitForStatus("Contextor")).includes(`Language model: ${SMALL_MODEL}`),
+    );
+    // The tooltip also names a model that is still loading.
+    await editor.runCommand("Contextor: Run Doctor");
+    await editor.waitForLog(/Language model: \S+SmolLM2\S+, loaded/);
+  });
+});
+
+test("a GPU gets one offer, and only a finished download changes the setting", async (t) => {
+  const contextor = new FakeContextor(await scratchFolder(t));
+  await contextor.willHang();
+  const settings = { "contextor.serverPath": contextor.command };
+  await withEditor({ files, settings }, async (editor) => {
+    const download = async () => {
+      await editor.pick("The recommended model");
+      assert.match(await editor.dialogText(), /acme\/coder.*3\.10 GB/s);
+      await editor.clickButton("Download");
+    };
+    await editor.open("parcels.py");
+    await editor.clickButton("Choose a Model");
+    assert.deepEqual(await contextor.calls(), [["serve"]]);
+    await download();
+    await editor.waitForNotification("1.00 GB of 3.10 GB");
+    await editor.clickButton("Cancel");
+    await editor.waitForLog(/The download was cancelled/);
+
+    await editor.runCommand("Contextor: Restart Server");
+    await editor.waitForLog(/is running.*is running/s);
+    await editor.waitForStatus(READY);
+    assert.equal(await editor.countNotifications("found a GPU"), 0);
+
+    await contextor.willFail();
+    await editor.runCommand(DOWNLOAD);
+    await download();
+    await editor.waitForNotification("language model: No space left on device");
+    assert.equal(await editor.userSetting("contextor.languageModel"), undefined);
+
+    await contextor.willDownload();
+    await editor.clickButton("Choose a Model");
+    await download();
+    await editor.waitForNotification("turned it on");
+    assert.equal(await editor.userSetting("contextor.languageModel"), RECOMMENDED.model);
+
+    // A repair leaves the setting as it was, so only a restart loads the model.
+    await editor.runCommand(DOWNLOAD);
+    await download();
+    await editor.waitForLog(/has finished.*has finished.*is running/s);
+  });
 });
 
 async function checkQuickFix(editor: Editor): Promise<void> {
