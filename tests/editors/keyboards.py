@@ -66,6 +66,14 @@ class Neovim(Editor):
     new_line_keys = "o"
     append_keys = "A"
 
+    def wait_for_connection(self) -> None:
+        # Neovim counts the servers only at the first answer. If one has started since the request,
+        # it waits for that one's answer too, which never comes.
+        both = "vim.wait(20000, function() return #vim.lsp.get_clients({bufnr = 0}) == 2 end)"
+        self.stop_typing()
+        self.run(f":lua print('connected', ({both}))")
+        self.terminal.wait_for("connected true")
+
     def open(self, path: Path, line: int) -> None:
         self.run(f":edit! +{line} {path}")
         self.terminal.wait_for(re.escape(path.name) + rf".* {line},")
