@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 from contextor.context.lines import indent_of, plain_lines
@@ -33,15 +34,14 @@ def cases_in_workspaces() -> list[Case]:
     cases = [*read_cases("everyday_dev"), *read_cases("remarks")]
     cases += [c | {"setup": f"{c['definitions']}\n{c['setup']}", "set": "in_file"} for c in own]
     cases += map(_in_another_file, own)
-    cases += [
-        _crowded(case) for case in read_cases("everyday_dev")[::4] if "parameters" not in case
-    ]
+    whole_files = [case for case in read_cases("everyday_dev") if "parameters" not in case]
+    cases += map(_crowded, whole_files[::3])
     for case in cases:
         others = random.Random(case["comment"]).sample(own, _OTHER_MODULES)
         modules = {f"{other['module']}.py": other["definitions"] for other in others}
         modules.pop(f"{case.get('module')}.py", None)
         case["modules"] = modules | case.get("modules", {})
-    return [case | _file_of(case) for case in cases]
+    return [file_of(case) | case for case in cases]
 
 
 def package_comments(data: Path, split: str, count: int) -> list[Case]:
@@ -65,12 +65,12 @@ def with_other_endings(case: Case) -> Iterator[tuple[str, str]]:
     if case["set"] == "packages":
         yield "cut", "\n".join(lines[: line + 2])
     elif "reference" in case:
-        indent, rng = indent_of(lines[line]), random.Random(case["comment"])
+        margin, rng = indent_of(lines[line]), random.Random(case["comment"])
         names = [n.id for n in ast.walk(ast.parse(case["setup"])) if isinstance(n, ast.Name)]
         name = rng.choice(names or ["result"])
         other = rng.choice(_NEXT_STEPS).format(name)
         for label, code in (("other_code", other), ("done", case["reference"])):
-            yield label, text + "\n\n" + "".join(f"{indent}{s}\n" for s in code.split("\n"))
+            yield label, text + "\n\n" + "".join(f"{margin}{s}\n" for s in code.split("\n"))
 
 
 _NEXT_STEPS = (
@@ -81,7 +81,7 @@ _NEXT_STEPS = (
 
 
 def _crowded(case: Case) -> Case:
-    """Under many names that have nothing to do with it, but have everyday words in them."""
+    """Under many unrelated names that have everyday words in them, and mostly in a function."""
     rng = random.Random(case["comment"])
     names = dict.fromkeys(f"{rng.choice(THINGS)}_{rng.choice(_PLAIN_NOUNS)}" for _ in range(50))
     lines = [
@@ -90,10 +90,14 @@ def _crowded(case: Case) -> Case:
         else f"{name} = {rng.choice(_VALUES)}\n"
         for name in names
     ]
-    return case | {"set": "crowded", "setup": "".join(lines) + case["setup"]}
+    crowded = case | {"set": "crowded", "setup": "".join(lines) + case["setup"]}
+    if rng.random() < 0.3:
+        return crowded
+    text = "".join(lines) + "\n\ndef run():\n" + indent(file_of(case)["text"], "    ")
+    return crowded | {"text": text, "line": text.count("\n")}
 
 
-def _file_of(case: Case) -> Case:
+def file_of(case: Case) -> Case:
     text = f"{case['setup'].rstrip()}\n\n# {case['comment']}"
     if "parameters" in case:  # The setup gives their values, and the model doesn't see it.
         text = f"def f({', '.join(case['parameters'])}):\n    # {case['comment']}"

@@ -17,6 +17,7 @@ from cases import Case, cases_in_workspaces, package_comments
 from choice_model import Choice, cross_validated, fitted
 from collect import Option, Outcome, Setup, collect
 from contextor.ranking import confidence, ranker
+from contextor.ranking.evidence import LEXICON
 from contextor.ranking.lexicon import learn_lexicon
 from contextor.recipes.corpus import read_corpus
 
@@ -123,7 +124,7 @@ def fit_and_report(cases: list[Case], outcomes: list[Outcome]) -> None:
 
 def main() -> None:
     data, lexicon = Path(sys.argv[1]).resolve(), learn_lexicon(read_corpus())
-    ranker.LEXICON.write_text(json.dumps(lexicon, separators=(",", ":")), "utf-8")
+    LEXICON.write_text(json.dumps(lexicon, separators=(",", ":")), "utf-8")
     cases = cases_in_workspaces() + package_comments(data, "dev", _PACKAGE_COMMENTS)
     setup = Setup("".join(sys.argv[2:3]), library=data / "packages" / _LIBRARY)
     fit_and_report(cases, collect(cases, setup))

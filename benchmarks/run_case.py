@@ -11,7 +11,7 @@ import resource
 import signal
 import sys
 import tempfile
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -88,10 +88,12 @@ def _result(last: ast.stmt, names: dict[str, Any]) -> Any:
         values = (names[node.id] for node in inputs if node.id in names)
         return next((v for v in values if not isinstance(v, ModuleType) and not callable(v)), None)
     assignments = [node for node in ast.walk(last) if isinstance(node, ast.Assign | ast.AugAssign)]
-    if not assignments:
+    if hasattr(last, "name") or not assignments:
         return names.get(getattr(last, "name", ""))
     final = assignments[-1]
     target = final.targets[0] if isinstance(final, ast.Assign) else final.target
     while isinstance(target, ast.Subscript | ast.Attribute):
         target = target.value
-    return eval(ast.unparse(target), names)
+    with suppress(NameError):  # That assignment may not have run.
+        return eval(ast.unparse(target), names)
+    return None

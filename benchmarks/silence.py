@@ -18,7 +18,7 @@ from contextor.ranking.ranker import Ranker
 def main() -> None:
     cases = package_comments(Path(sys.argv[1]), "test", int(sys.argv[2]) if sys.argv[2:] else 600)
     ranker, calibration, asked, shown = Ranker(), Calibration(), Counter[str](), Counter[str]()
-    for case, (options, settings) in zip(cases, collect(cases, Setup()), strict=True):
+    for case, (options, settings, _) in zip(cases, collect(cases, Setup()), strict=True):
         chances = ranker.probabilities([option.evidence for option in options])
         ranked = sorted(zip(chances, options, strict=True), key=lambda pair: -pair[0])
         asked.update(settings.keys())

@@ -1,40 +1,83 @@
-"""Check serving and training on a GPU against the CPU: `python scripts/check_gpu.py [cuda|mps]`.
+"""Check and time everything on a GPU, against the CPU: `python scripts/check_gpu.py [cuda|mps]`.
 
-It needs no data and no network, and takes about a minute.
+It needs no data and no network, and takes about three minutes. With `cpu` it checks only itself.
 """
 
-import ast
 import random
 import statistics
 import sys
 import time
+from collections.abc import Callable
+from typing import Any
+from unittest.mock import patch
 
 import torch
+from transformers import Qwen2Config, Qwen2ForCausalLM
 
+from contextor.context.request import read
 from contextor.devices import CPU, choose_device
-from contextor.evaluation.scoring import scope_of
-from contextor.grammar.permissions import FUNCTION_BODY
+from contextor.engine import load_engine
+from contextor.language_model.loading import placed
+from contextor.language_model.network import Network
 from contextor.recipes.corpus import read_corpus
 from contextor.recipes.example import Example
-from contextor.seq2tree.checkpoint import SHIPPED, load_checkpoint
+from contextor.seq2tree.checkpoint import load_checkpoint
 from contextor.seq2tree.features import batch_sources, batch_trees
-from contextor.seq2tree.proposer import Seq2Tree
 from contextor.training.config import DEFAULT_CONFIG, TrainingConfig, read_config
 from contextor.training.encoding import encode
 from contextor.training.filling import fill_recipe
 from contextor.training.loss import batch_loss
 from contextor.training.optimizer import make_optimizers, set_learning_rates
 
+_COMMENTS, _AGREEMENT = 200, 0.97
+_NEW_TOKENS = 64
+# That of Qwen2.5-Coder-1.5B. The weights are random.
+_SHAPE: dict[str, Any] = {
+    **{"vocab_size": 151936, "hidden_size": 1536, "intermediate_size": 8960},
+    **{"num_hidden_layers": 28, "num_attention_heads": 12, "num_key_value_heads": 2},
+}
+_SMALL_SHAPE = _SHAPE | {"vocab_size": 1000, "num_hidden_layers": 1}
 
-def answers(device: torch.device, examples: list[Example]) -> list[str]:
-    generator, best, seconds = Seq2Tree(SHIPPED, device, sys.exit), [], []
+
+def answers(device: torch.device, examples: list[Example], label: str) -> list[str]:
+    pipeline, best, seconds = load_engine("", "", device.type, sys.exit).pipeline, [], []
     for example in examples:
         start = time.perf_counter()
-        results = generator.generate(example.comment, scope_of(example), FUNCTION_BODY)
+        request = read(f"{example.above}# {example.comment}\n", example.above.count("\n"))
+        found = pipeline.suggest(request, 5) if request else []
         seconds.append(time.perf_counter() - start)
-        best.append(ast.dump(results[0].module))
-    print(f"{device.type}: median {1000 * statistics.median(seconds):.0f} ms a search")
+        best.append(found[0].code if found else "")
+    print(f"{label}: median {1000 * statistics.median(seconds):.0f} ms a suggestion")
     return best
+
+
+def is_language_model_right(device: torch.device) -> bool:
+    """Its cached and replayed steps have to give the logits of one whole pass."""
+    with device:
+        built = Qwen2ForCausalLM(Qwen2Config(**_SMALL_SHAPE if device == CPU else _SHAPE))
+    model, tokens = placed(built, device), list(range(100, 200 + _NEW_TOKENS))
+    network, prompt = Network(model, has_fixed_shapes=True), torch.tensor([tokens[:100]])
+
+    def ours() -> torch.Tensor:
+        network.logits([0])
+        return torch.cat([network.logits(tokens[:n]) for n in range(100, len(tokens))])
+
+    def plain() -> object:
+        lengths = {"min_new_tokens": _NEW_TOKENS, "max_new_tokens": _NEW_TOKENS}
+        generate: Any = model.generate
+        return generate(prompt.to(device), do_sample=False, **lengths).tolist()
+
+    print(f"language model: {_rate(ours):.0f} tokens/s, and {_rate(plain):.0f} with `generate`")
+    with torch.no_grad():
+        whole = model(torch.tensor([tokens[:-1]], device=device)).logits[0, 99:].float().cpu()
+    return bool((ours() - whole).norm() < 0.1 * whole.norm())
+
+
+def _rate(work: Callable[[], object]) -> float:
+    work()
+    start = time.perf_counter()
+    work()
+    return _NEW_TOKENS / (time.perf_counter() - start)
 
 
 def losses(device: torch.device, examples: list[Example]) -> list[float]:
@@ -62,15 +105,22 @@ def losses(device: torch.device, examples: list[Example]) -> list[float]:
 def main() -> None:
     device = choose_device(sys.argv[1] if sys.argv[1:] else "cuda", sys.exit)
     rng = random.Random(0)
-    examples = [fill_recipe(rng, r, rng.choice(r.phrasings)) for r in rng.sample(read_corpus(), 40)]
-    same = sum(
-        a == b for a, b in zip(answers(device, examples), answers(CPU, examples), strict=True)
-    )
-    print(f"the same best tree for {same} of {len(examples)} comments")
-    ours, reference = losses(device, examples), losses(CPU, examples)
-    is_close = all(abs(a - b) <= 0.05 * b for a, b in zip(ours, reference, strict=True))
-    if same < len(examples) - 1 or not is_close or ours[-1] >= ours[0]:
-        sys.exit(f"{device.type} and the CPU disagree, or the loss didn't fall")
+    recipes = rng.sample(read_corpus(), _COMMENTS if device != CPU else 10)
+    examples = [fill_recipe(rng, recipe, rng.choice(recipe.phrasings)) for recipe in recipes]
+    ours, reference = answers(device, examples, device.type), answers(CPU, examples, "cpu")
+    with patch("contextor.seq2tree.step.captured", lambda step, _: step):
+        answers(device, examples, f"{device.type} without graphs")
+    same = sum(a == b for a, b in zip(ours, reference, strict=True))
+    print(f"the same first suggestion for {same} of {len(examples)} comments")
+    falling, on_cpu = losses(device, examples[:40]), losses(CPU, examples[:40])
+    checks = {
+        "the suggestions": same >= _AGREEMENT * len(examples),
+        "the losses": all(abs(a - b) <= 0.05 * b for a, b in zip(falling, on_cpu, strict=True)),
+        "training": falling[-1] < falling[0],
+        "the language model": is_language_model_right(device),
+    }
+    if failed := [name for name, has_passed in checks.items() if not has_passed]:
+        sys.exit(f"failed on {device.type}: {', '.join(failed)}")
     print("passed")
 
 

@@ -16,7 +16,7 @@ def request_for(above, comment):
 
 
 def proposed(above, comment):
-    _, workspace, sce, _ = shipped_engine()
+    _, workspace, sce, *_ = shipped_engine()
     candidates = OwnCode(sce, WorkspaceSearch(workspace)).propose(request_for(above, comment), None)
     return [ast.unparse(candidate.module) for candidate in candidates]
 

@@ -15,11 +15,8 @@ from contextor.context.lines import BOM, with_insertions
 from contextor.context.request import read
 from contextor.pipeline import Pipeline
 from contextor.ranking.confidence import CONFIDENT
-from contextor.ranking.ranker import Ranker
 from random_edits import checked_edits
 from shipped import shipped_engine, shipped_sce
-
-RANKER = Ranker()
 
 
 class Predicts:
@@ -31,7 +28,7 @@ class Predicts:
 
 
 def pipeline_of(**sources):
-    return Pipeline(sources, shipped_sce(), RANKER, [], pytest.fail)
+    return Pipeline(sources, [], shipped_sce(), shipped_engine().language_model, pytest.fail)
 
 
 def suggest(text, line, *predictions):

@@ -18,8 +18,11 @@ from contextor.grammar.from_ast import from_ast
 from contextor.grammar.permissions import MODULE_BODY
 from contextor.grammar.to_ast import to_ast
 from contextor.seq2tree.features import batch_sources, batch_trees
-from contextor.seq2tree.network import log_likelihoods
+from contextor.seq2tree.generator import Generator
+from contextor.seq2tree.network import Memory, log_likelihoods
+from contextor.seq2tree.rescoring import rescore
 from contextor.seq2tree.source import build_source
+from contextor.seq2tree.step import FixedStep
 from tiny import tiny_generator
 
 pytestmark = pytest.mark.usefixtures("without_gradients")
@@ -75,13 +78,13 @@ def test_cached_steps_match_the_full_pass_through_reordering():
     decoder = tiny_generator().network.decoder
     inputs, memory = torch.randn(1, 2, 6, 16), torch.randn(1, 3, 16)
     full = decoder(inputs, memory, torch.ones(1, 3, dtype=torch.bool), True)[0]
-    stepper = decoder.start(memory, beam=3)
+    stepper = decoder.start(memory, torch.ones(1, 3, dtype=torch.bool), beam=3)
     for step in range(6):
         beams = torch.randn(2, 3, 16)
         beams[:, 0] = beams[:, 2] = inputs[0, :, step]
-        states = stepper.step(beams, torch.tensor([step + 1] * 2))
+        parents, lengths = torch.tensor([[2, 1, 0]] * 2), torch.tensor([step + 1] * 2)
+        states = stepper.step(beams, parents, lengths, torch.tensor([step]), step + 1)
         assert torch.allclose(states[:, 0], full[:, step], atol=1e-5)
-        stepper.reorder(torch.tensor([[2, 1, 0]] * 2))
 
 
 def test_a_finished_leader_is_seen_only_up_to_its_length():
@@ -89,12 +92,42 @@ def test_a_finished_leader_is_seen_only_up_to_its_length():
     inputs, memory = torch.randn(3, 2, 1, 16), torch.randn(1, 3, 16)
 
     def last_state(after_the_end):
-        stepper = decoder.start(memory, beam=1)
-        for step in range(2):
-            stepper.step(inputs[step], torch.tensor([step + 1] * 2))
-        return stepper.step(torch.stack([inputs[2, 0], after_the_end]), torch.tensor([3, 2]))[0]
+        stepper = decoder.start(memory, torch.ones(1, 3, dtype=torch.bool), beam=1)
+        steps = [*inputs[:2], torch.stack([inputs[2, 0], after_the_end])]
+        for step, lengths in enumerate(torch.tensor([[1, 1], [2, 2], [3, 2]])):
+            parents = torch.zeros(2, 1, dtype=torch.long)
+            states = stepper.step(steps[step], parents, lengths, torch.tensor([step]), 3)
+        return states[0]
 
     assert torch.allclose(last_state(torch.randn(1, 16)), last_state(torch.randn(1, 16)))
+
+
+def test_fixed_shapes_find_the_same_trees_from_one_source_to_the_next():
+    free = tiny_generator(max_steps=12)
+    fixed = Generator(free.network, free.featurizer, has_fixed_shapes=True)
+    for comment in ("sum of `af` 'x' 7", "print the " * 50, "sort `rows`"):
+        ours, theirs = (g.generate(comment, Scope(), MODULE_BODY) for g in (fixed, free))
+        assert [ast.dump(r.module) for r in ours] == [ast.dump(r.module) for r in theirs] != []
+
+
+def test_a_step_asks_the_host_for_nothing():
+    """A CUDA graph could not hold it. Tensors on the meta device have no values to ask for."""
+    generator, meta = tiny_generator(), torch.device("meta")
+    source = generator.featurizer.encode_source(build_source("sort `rows`", Scope()))
+    memory = Memory(
+        torch.empty(1, len(source.pieces), 16, device=meta), batch_sources([source], meta)
+    )
+    assert FixedStep(generator.network.to(meta), memory, beam=3)._run().shape == (2, 2, 3)
+
+
+def test_trees_that_share_beginnings_score_as_they_do_alone():
+    generator = tiny_generator()
+    codes = ("af(parcels)", "af(parcels, 1)", "bf(parcels)", "parcels", "af(parcels)")
+    pairs = [encoded(generator, "length of `parcels`", code) for code in codes]
+    memory = generator.network.encode(batch_sources([pairs[0][0]], CPU))
+    scores = rescore(generator.network, memory, [tree for _, tree in pairs])
+    alone = forced_scores(generator.network, pairs, sharing=False).sum(-1)
+    assert torch.allclose(torch.tensor(scores), alone, atol=1e-3)
 
 
 def test_search_scores_match_teacher_forcing():

@@ -22,8 +22,8 @@ def request_for(above, comment):
     return read(f"{above}\n# {comment}\n", above.count("\n") + 1)
 
 
-def proposed(search, above, comment, target=None):
-    return [ast.unparse(c.module) for c in search.propose(request_for(above, comment), target)]
+def proposed(search, above, comment):
+    return [ast.unparse(c.module) for c in search.propose(request_for(above, comment), None)]
 
 
 @pytest.mark.parametrize(
@@ -48,9 +48,15 @@ def test_a_quoted_string_stays_a_string(search):
 
 
 def test_syntax_newer_than_the_target_is_left_out(search):
-    arguments = search, "text = 'a'", r"first group of 'a(\d)' in text or None"
-    assert any(":=" in code for code in proposed(*arguments))
-    assert not any(":=" in code for code in proposed(*arguments, (3, 7)))
+    pipeline = pipeline_of(recipes=search)
+    request = request_for("text = 'a'", r"first group of 'a(\d)' in text or None")
+    assert any(":=" in found.code for found in pipeline.suggest(request, 5))
+    assert not any(":=" in found.code for found in pipeline.suggest(request, 5, (3, 7)))
+
+
+def test_recipes_that_share_their_code_each_keep_their_slots(search):
+    for above in ("things = [1]", "things = 'a'", "things = pd.read_csv('a')"):
+        assert "len(things)" in proposed(search, above, "how long is things")
 
 
 def test_any_comment_gives_code_that_parses(search):

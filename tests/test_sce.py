@@ -134,6 +134,10 @@ def make_workshop(folder, monkeypatch):
     return ["--sce", "--data", str(folder), "--device", "cpu"]
 
 
+def interrupt(*_):
+    raise KeyboardInterrupt
+
+
 def test_training_learns_what_words_alone_cannot(tmp_path, monkeypatch, capsys):
     arguments, run = make_workshop(tmp_path, monkeypatch), tmp_path / "run"
     assert [package.name for package in read_packages(tmp_path, "train")][:-1] == ["mine"]
@@ -144,6 +148,13 @@ def test_training_learns_what_words_alone_cannot(tmp_path, monkeypatch, capsys):
     assert main(["eval", *arguments, "--model", str(run / "model")]) == 0
     figures = json.loads(capsys.readouterr().out)
     assert figures["sce"] > 0.8 > 0.4 > max(figures["bm25"], figures["untuned_encoder"])
+    further = [*training[:-1], str(tmp_path / "further"), "--init", str(run / "model")]
+    with monkeypatch.context() as patch:
+        patch.setattr("contextor.training.sce.trainer._EmbeddingLoop.loss", interrupt)
+        assert main(further) == 130
+    old, new = (load_checkpoint(f).embedder for f in (run / "model", tmp_path / "further/start"))
+    assert old.codes(["a_b"]) == pytest.approx(new.codes(["a_b"]), abs=1e-4)
+    assert main(further) == 0 and (tmp_path / "further/model").is_dir()
     assert main(["train", "--data", str(tmp_path), "--out", str(run)]) == 1
     assert "other settings" in capsys.readouterr().err
 

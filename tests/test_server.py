@@ -10,18 +10,6 @@ REPORT = "def report():\n    # current working directory\n"
 REPORTED = "import os\n\n\n" + REPORT + "    cwd = os.getcwd()"
 
 
-@pytest.fixture(scope="module")
-def running():
-    with Client() as client:
-        yield client
-
-
-@pytest.fixture
-def editor(running):
-    running.shown.clear()
-    return running
-
-
 def test_actions_are_titled_with_their_code_and_insert_it(editor):
     editor.open(PARCELS)
     actions = editor.actions(1)

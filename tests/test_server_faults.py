@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -15,28 +16,16 @@ from test_workspace_files import write
 # Reports each search and each of its steps, and prints as a careless library would.
 WATCHED = """
 import os, time
-from contextor.seq2tree import search
-step = search._action_scores
+from contextor.seq2tree.step import Step
+step = Step.best
 def watched_step(*arguments):
     print("noise", flush=True)
     with open({log!r}, "a") as log:
         log.write("s")
     time.sleep({pause})
     return step(*arguments)
-search._action_scores = watched_step
+Step.best = watched_step
 """
-
-
-@pytest.fixture(scope="module")
-def running():
-    with Client() as client:
-        yield client
-
-
-@pytest.fixture
-def editor(running):
-    running.shown.clear()
-    return running
 
 
 def after_each(editor, text, line):
@@ -210,6 +199,26 @@ def test_unwanted_requests_cost_no_decoding(tmp_path):
                     editor.type(0, "1")
             assert editor.actions(2)
             assert len(log.read_text()) < 3 * one_request, way
+
+
+def test_a_pause_in_typing_has_the_ghost_text_ready_at_enter(tmp_path):
+    log = tmp_path / "steps"
+    with Client(patch=WATCHED.format(log=str(log), pause=0.01)) as editor:
+        editor.open("fares = [1]\r\nif fares:\r\n\t# number of\r\n\tpass\r\n")
+        editor.actions(2)
+        log.write_text("")
+        editor.type(2, " fares")
+        deadline = time.monotonic() + 60
+        while not log.read_text():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        editor.type(2, "\r\n\t")
+        assert "len(fares)" in editor.ghost_text(3)[0]["insertText"]
+        steps = log.read_text()
+        log.write_text("")
+        editor.type(4, " ")
+        editor.ghost_text(3)
+        assert log.read_text() == steps  # So the first was searched once, and before Enter.
 
 
 @pytest.mark.parametrize("ending", ["input closes", "parent dies"])

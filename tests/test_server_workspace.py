@@ -58,8 +58,9 @@ def test_indexing_reports_progress_and_yields_to_requests(tmp_path):
         assert CALL in titles(editor)
         methods = [message.get("method") for message in editor.received]
         assert "client/registerCapability" in methods
-        reports = [m["params"]["value"] for m in editor.received if m.get("method") == "$/progress"]
-        assert "end" not in {report["kind"] for report in reports}
+        reports = [m["params"] for m in editor.received if m.get("method") == "$/progress"]
+        own = (each["value"] for each in reports if each["token"] == message["params"]["token"])
+        assert "end" not in {report["kind"] for report in own}
 
 
 def test_without_that_source_nothing_is_indexed(tmp_path, monkeypatch):

@@ -43,8 +43,12 @@ class Checked(NamedTuple):
 
 
 class Judge(Protocol):
-    def judge(self, request: Request, checked: Sequence[Checked]) -> Sequence[Mapping[str, float]]:
-        """More evidence for each."""
+    stage: str
+
+    def judge(
+        self, request: Request, checked: Sequence[Checked]
+    ) -> Sequence[Mapping[str, float] | None]:
+        """More evidence for each, or None to drop it."""
 
 
 @dataclass(frozen=True)

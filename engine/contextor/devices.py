@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from threading import RLock
 from typing import Generic, TypeVar
 
 import torch
@@ -10,6 +11,8 @@ from contextor.errors import ContextorError
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 CPU = torch.device("cpu")
+# While transformers loads a model, it changes torch's default type for every thread.
+TORCH_DEFAULTS = RLock()
 Notify = Callable[[str], None]
 Model = TypeVar("Model")
 Result = TypeVar("Result")
@@ -33,11 +36,6 @@ def fallback_message(device: torch.device, error: Exception) -> str:
     return f"the {device.type} device failed, so Contextor is using the CPU: {cause}"
 
 
-def has_fast_bfloat16(device: torch.device) -> bool:
-    """Other CPUs only emulate it, more slowly than they do float32."""
-    return device == CPU and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-
-
 class Placed(Generic[Model]):
     """A model on a device that may fail, after which the CPU serves."""
 
@@ -49,8 +47,9 @@ class Placed(Generic[Model]):
 
     def run(self, work: Callable[[Model], Result]) -> Result:
         try:
-            self._model = self._model or self._load(self.device)
-            return work(self._model)
+            with TORCH_DEFAULTS:
+                self._model = self._model or self._load(self.device)
+                return work(self._model)
         except RuntimeError as error:  # Running out of memory is one of these.
             if self.device == CPU:
                 raise

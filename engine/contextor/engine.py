@@ -6,9 +6,8 @@ from typing import NamedTuple
 from contextor.calls.proposer import OwnCode
 from contextor.candidate import CandidateSource
 from contextor.devices import Notify, choose_device
+from contextor.language_model.service import LanguageModel
 from contextor.pipeline import Pipeline
-from contextor.ranking.meaning import MeaningJudge
-from contextor.ranking.ranker import Ranker
 from contextor.retrieval.search import RecipeSearch
 from contextor.sce.checkpoint import SHIPPED as SHIPPED_SCE
 from contextor.sce.service import Sce
@@ -23,6 +22,7 @@ class Engine(NamedTuple):
     workspace: Workspace  # With no folders yet.
     sce: Sce
     generator: Seq2Tree
+    language_model: LanguageModel  # Off until it is given a name.
 
     @property
     def device(self) -> str:
@@ -42,10 +42,12 @@ def load_engine(model: str, embedding_model: str, device_name: str, notify: Noti
     folder = Path(embedding_model or SHIPPED_SCE).expanduser()
     sce = Sce(folder, device, notify_once, generator.word_embeddings)
     workspace = Workspace(sce, notify)
+    search = WorkspaceSearch(workspace)
     sources: dict[str, CandidateSource] = {
         "seq2tree": generator,
         "recipes": RecipeSearch(sce),
-        "workspace": OwnCode(sce, WorkspaceSearch(workspace)),
+        "workspace": OwnCode(sce, search),
     }
-    pipeline = Pipeline(sources, sce, Ranker(), [generator, MeaningJudge(sce)], notify)
-    return Engine(pipeline, workspace, sce, generator)
+    language_model = LanguageModel(generator.device, sce, search, notify)
+    pipeline = Pipeline(sources, [generator], sce, language_model, notify)
+    return Engine(pipeline, workspace, sce, generator, language_model)

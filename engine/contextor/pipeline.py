@@ -1,25 +1,37 @@
 """The one way from a request to suggestions: propose, check, rank. Every front end calls it."""
 
 import logging
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 
 from contextor.cancellation import stop_if_unwanted
 from contextor.candidate import Candidate, CandidateSource, Checked, Judge, Suggestion
-from contextor.checks.equivalence import essence_of
-from contextor.checks.finishing import finish
-from contextor.checks.gate import Gate, check_syntax
+from contextor.checks.gate import Gate
 from contextor.checks.rejection import Rejected
-from contextor.checks.surroundings import Surroundings
 from contextor.context.request import Request
 from contextor.documentation import documentation_of
 from contextor.grammar.permissions import Version
+from contextor.language_model.service import LanguageModel
+from contextor.pool import Pool
 from contextor.ranking.confidence import CONFIDENT, Calibration, Setting, may_be_shown
 from contextor.ranking.evidence import FitJudge
-from contextor.ranking.ranker import Ranker
+from contextor.ranking.meaning import MeaningJudge
+from contextor.ranking.ranker import Ranked, Ranker
+from contextor.ranking.second_round import (
+    SECOND_WEIGHTS,
+    finalists,
+    needs_a_second_round,
+    second_evidence,
+)
 from contextor.sce.service import Sce
+from contextor.stages import stage
 
+LANGUAGE_MODEL = "languageModel"
+_SHORTLIST = 6
+_WRITING_SHARE = 0.75  # Of the language model's time. It scores the finalists in the rest.
 _log = logging.getLogger(__name__)
 
 
@@ -27,13 +39,16 @@ class Pipeline:
     def __init__(
         self,
         sources: Mapping[str, CandidateSource],
-        sce: Sce,
-        ranker: Ranker,
         judges: Sequence[Judge],
+        sce: Sce,
+        language_model: LanguageModel,
         notify: Callable[[str], None],
     ) -> None:
-        self._sources, self._sce, self._ranker, self._notify = sources, sce, ranker, notify
-        self._judges = [FitJudge(ranker.lexicon), *judges]
+        self._sources, self._sce, self._notify = sources, sce, notify
+        self._language_model = language_model
+        self._judges = [FitJudge(), *judges]
+        self._meaning = MeaningJudge(sce)
+        self._ranker, self._second_ranker = Ranker(), Ranker(SECOND_WEIGHTS)
         self._calibration = Calibration()
         self._failed: set[str] = set()
 
@@ -49,32 +64,80 @@ class Pipeline:
 
         `target` is the oldest Python that the code has to compile on.
         """
-        checked = self.checked(request, target, sources)
-        probabilities = self._ranker.probabilities([entry.evidence for entry in checked])
-        ranked = list(zip(probabilities, checked, strict=True))
-        if rerank:
-            ranked.sort(key=lambda pair: -pair[0])
-        return list(islice(self._through_the_gate(ranked, request), count))
+        pool = self.first_round(request, target, sources, max(count + 1, _SHORTLIST) * rerank)
+        ranked = self._ranker.ranked(pool.entries, rerank)
+        is_on = self._language_model.name and LANGUAGE_MODEL in (sources or [LANGUAGE_MODEL])
+        if is_on and needs_a_second_round(request, ranked):
+            with self._reporting_failure("the language model"), stage("language model"):
+                if entries := self.second_round(request, pool, ranked):
+                    ranked = self._second_ranker.ranked(entries, rerank)
+        with stage("gate"):
+            return list(islice(self._through_the_gate(ranked, request), count))
 
-    def checked(
-        self, request: Request, target: Version | None, sources: Collection[str] | None = None
-    ) -> list[Checked]:
-        """Near-duplicates stand once, with the evidence of every source that proposed them."""
-        around, distinct = Surroundings(request), dict[Hashable, Checked]()
+    def first_round(
+        self,
+        request: Request,
+        target: Version | None,
+        sources: Collection[str] | None = None,
+        shortlist: int = 0,
+    ) -> Pool:
+        """The embedded sources' candidates, with their evidence.
+
+        SCE costs most and moves a candidate least, so it may be kept for the best `shortlist`.
+        """
+        pool = Pool(request, target)
         for name, source in self._sources.items():
-            candidates: Sequence[Candidate] = ()
-            with self._reporting_failure(f"the {name} source"):
-                candidates = source.propose(request, target) if name in (sources or [name]) else ()
-            for candidate in candidates:
-                with self._reporting_failure("checking a candidate"):
-                    check_syntax(candidate.module, target)
-                    _add(candidate, name, distinct, request, around)
-        checked = _without_repeats(list(distinct.values()))
-        for judge in self._judges:
-            with self._reporting_failure("scoring the candidates"):
-                for entry, more in zip(checked, judge.judge(request, checked), strict=True):
-                    entry.evidence.update(more)
-        return checked
+            if name in (sources or [name]) and not request.is_for_a_body:
+                candidates: Sequence[Candidate] = ()
+                with self._reporting_failure(f"the {name} source"), stage(name):
+                    candidates = source.propose(request, target)
+                self._add(candidates, name, pool)
+        entries = self._judged(request, pool.entries, self._judges)
+        if shortlist:
+            entries = [entry for _, entry in self._ranker.ranked(entries)[:shortlist]]
+        pool.keep(self._judged(request, entries, [self._meaning]))
+        return pool
+
+    def second_round(self, request: Request, pool: Pool, ranked: Ranked) -> list[Checked]:
+        """The best so far and the language model's own, all scored by it. None if it fails."""
+        model = self._language_model
+        if not model.loaded():
+            return []
+        with model.guarded():
+            deadline = time.monotonic() + _WRITING_SHARE * model.seconds
+            writer = model.writer(request)
+            pool.keep(finalists(ranked))
+            known = len(pool.entries)
+            self._add(writer.write(deadline), LANGUAGE_MODEL, pool)
+            new = self._judged(request, pool.entries[known:], [*self._judges, self._meaning])
+            entries = [*pool.entries[:known], *new]
+            if request.is_for_a_body or not entries:
+                return entries
+            verdicts = writer.judge([entry.finished.code for entry in entries])
+            return list(map(partial(second_evidence, request), entries, verdicts))
+        return []
+
+    def is_silent(self, request: Request) -> bool:
+        """Whether no suggestion for it could be confident."""
+        return Setting(request, self._sce).asks_for_nothing
+
+    def _add(self, candidates: Iterable[Candidate], source: str, pool: Pool) -> None:
+        for candidate in candidates:
+            with self._reporting_failure("checking a candidate"), stage("checks"):
+                pool.add(candidate, source)
+
+    def _judged(
+        self, request: Request, entries: list[Checked], judges: Sequence[Judge]
+    ) -> list[Checked]:
+        for judge in judges:
+            with self._reporting_failure("scoring the candidates"), stage(judge.stage):
+                verdicts = zip(entries, judge.judge(request, entries), strict=True)
+                entries = [
+                    entry._replace(evidence={**entry.evidence, **more})
+                    for entry, more in verdicts
+                    if more is not None
+                ]
+        return entries
 
     @contextmanager
     def _reporting_failure(self, part: str) -> Iterator[None]:
@@ -90,9 +153,7 @@ class Pipeline:
                 self._failed.add(part)
                 self._notify(f"{part} failed, so some suggestions may be missing: {error!r:.200}")
 
-    def _through_the_gate(
-        self, ranked: list[tuple[float, Checked]], request: Request
-    ) -> Iterator[Suggestion]:
+    def _through_the_gate(self, ranked: Ranked, request: Request) -> Iterator[Suggestion]:
         setting, gate = Setting(request, self._sce), Gate(request)
         for probability, (finished, source, evidence, origin, documentation) in ranked:
             stop_if_unwanted()
@@ -114,37 +175,3 @@ class Pipeline:
                 confidence >= CONFIDENT and may_be_shown(finished),
                 documentation or documentation_of(finished.proposed, request.scope),
             )
-
-
-def _add(
-    candidate: Candidate,
-    source: str,
-    distinct: dict[Hashable, Checked],
-    request: Request,
-    around: Surroundings,
-) -> None:
-    """Raises Rejected."""
-    # Under a begun line, only the value is used.
-    chosen_names = () if request.lead else around.mentioned | around.visible
-    essence = essence_of(candidate.module, chosen_names), candidate.foreign
-    if not (entry := distinct.get(essence)):
-        finished = finish(candidate.module, request, around, candidate.foreign, candidate.has_value)
-        entry = Checked(finished, source, {}, None, "")
-    distinct[essence] = _merged(entry, candidate)
-
-
-def _merged(entry: Checked, other: Candidate | Checked) -> Checked:
-    return entry._replace(
-        evidence={**other.evidence, **entry.evidence},
-        origin=entry.origin or other.origin,
-        documentation=entry.documentation or other.documentation,
-    )
-
-
-def _without_repeats(checked: list[Checked]) -> list[Checked]:
-    """Different trees may finish as the same text, such as a library under two of its names."""
-    by_text: dict[tuple[str, ...], Checked] = {}
-    for entry in checked:
-        text = entry.finished.code, *entry.finished.imports
-        by_text[text] = _merged(by_text.get(text, entry), entry)
-    return list(by_text.values())

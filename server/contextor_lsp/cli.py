@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from contextor.errors import ContextorError
+from contextor.language_model.files import remembered_name
 
 if TYPE_CHECKING:
     from contextor.training.run import Run
@@ -61,6 +62,14 @@ def _parser() -> argparse.ArgumentParser:
     doctor = commands.add_parser("doctor", help="check the installation, and time a suggestion")
     doctor.set_defaults(run=_doctor)
 
+    download = commands.add_parser("download", help="fetch a language model, and turn it on")
+    download.add_argument("name", nargs="?", help="on the hub (default: the recommended one)")
+    download.add_argument("--dry-run", action="store_true", help="only give its size")
+    download.add_argument("--fetch-only", action="store_true", help="don't turn it on")
+    download.add_argument("--json", action="store_true", help="give the progress as JSON lines")
+    download.add_argument("--off", action="store_true", help="turn it off, and keep its files")
+    download.set_defaults(run=_download)
+
     train = commands.add_parser("train", help="train a model, or resume a run")
     train.add_argument("--out", type=Path, required=True, help="the run's folder")
     train.add_argument("--config", type=Path, help="a TOML file (default: the shipped model's)")
@@ -85,6 +94,11 @@ def _parser() -> argparse.ArgumentParser:
             "--sce", action="store_true", help="the embedding model, not the generator"
         )
     for command in (suggest, doctor):
+        command.add_argument(
+            "--language-model",
+            default=remembered_name(),
+            help="a name or folder (default: the downloaded)",
+        )
         command.add_argument("--embedding-model", default="", help="its folder (default: shipped)")
     for command in (suggest, doctor, evaluate):
         command.add_argument("--model", default="", help="a checkpoint folder (default: shipped)")
@@ -115,6 +129,12 @@ def _doctor(options: argparse.Namespace) -> None:
     from contextor_lsp.doctor import print_report
 
     print_report(options)
+
+
+def _download(options: argparse.Namespace) -> None:
+    from contextor_lsp.download import run_download
+
+    run_download(options, _tell)
 
 
 def _train(options: argparse.Namespace) -> None:

@@ -1,4 +1,4 @@
-"""Quick fixes on a comment line, each of which inserts one suggestion under it.
+"""Quick fixes on a comment or an empty function, each of which inserts one suggestion under it.
 
 # length of parcels$0      →      # length of parcels
                                   parcel_count = len(parcels)
@@ -9,6 +9,7 @@ from pygls.workspace import TextDocument
 
 from contextor.candidate import Suggestion
 from contextor.context.comment import comment_at, is_in_a_string
+from contextor.context.empty_function import empty_function_at
 from contextor.context.lines import plain_lines
 from contextor.context.request import is_within_limits
 from contextor_lsp.edits import fingerprint, has_versioned_edits, workspace_edit
@@ -27,7 +28,9 @@ async def code_actions(
     if not document or (only and not {_KIND, ""} & set(only)):
         return []
     lines = plain_lines(document.source)
-    if not (comment := comment_at(lines, line)):
+    comment = comment_at(lines, line)
+    function = empty_function_at(lines, line) if ls.language_model and not comment else None
+    if not (comment or function):
         return []
     if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:
         found = await ls.suggestions(document, line, "action")
@@ -35,10 +38,14 @@ async def code_actions(
     # Editors ask on every cursor move, to decide whether to show a light bulb.
     if (remembered := ls.remembered(document, line)) is not None:
         return [_action(ls, document, line, suggestion) for suggestion in remembered]
-    is_possible = is_within_limits(document.source, lines, comment) and _can_resolve(ls)
-    if not is_possible or is_in_a_string(lines, line):
+    if not _can_resolve(ls):
         return []
-    return [_unresolved("Write the code for this comment", document, line, None)]
+    if function:
+        return [_unresolved(f"Write the body of {function.name}", document, line, None)]
+    if not comment or not is_within_limits(document.source, lines, comment):
+        return []
+    title = "Write the code for this comment"
+    return [] if is_in_a_string(lines, line) else [_unresolved(title, document, line, None)]
 
 
 async def resolve(ls: ContextorServer, action: types.CodeAction) -> types.CodeAction:
@@ -52,7 +59,7 @@ async def resolve(ls: ContextorServer, action: types.CodeAction) -> types.CodeAc
                 action.edit = workspace_edit(ls, document, found.insertions)
                 return action
         if not chosen:
-            ls.tell("no suggestion for this comment", types.MessageType.Info)
+            ls.tell("no suggestion here", types.MessageType.Info)
             return action
     ls.tell("the file has changed since that action was offered; ask again")
     return action

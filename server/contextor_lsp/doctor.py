@@ -43,6 +43,15 @@ def print_report(options: argparse.Namespace) -> None:
     if not found:
         raise ContextorError("the models loaded, but gave no suggestion")
     print(f"Loaded in {loaded - start:.1f} s. Suggested in {milliseconds:.0f} ms: {found[0].code}")
+    name = options.language_model
+    start = time.perf_counter()
+    engine.language_model.use(name)
+    if engine.language_model.loaded():
+        print(f"Language model: {name}, loaded in {time.perf_counter() - start:.1f} s")
+    elif name:
+        raise ContextorError("the embedded model works, but the language model doesn't")
+    else:
+        print("Language model: none; `contextor download` turns one on")
 
 
 def _problem(message: str) -> None:

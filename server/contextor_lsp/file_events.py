@@ -37,6 +37,7 @@ def saved(ls: ContextorServer, params: types.DidSaveTextDocumentParams) -> None:
 
 def edited(ls: ContextorServer, params: types.DidChangeTextDocumentParams) -> None:
     uri = params.text_document.uri
+    ls.anticipation.edited(params)
     if (path := path_of(uri)) and (document := ls.open_document(uri)):
         text = document.source
         ls.indexing.tell(lambda workspace: workspace.edited(path, text))

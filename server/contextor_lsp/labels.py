@@ -2,7 +2,7 @@
 
 from contextor.candidate import Suggestion
 
-_SOURCES = {"seq2tree": "generator", "workspace": "this file"}
+_SOURCES = {"seq2tree": "generator", "workspace": "this file", "languageModel": "language model"}
 
 
 def one_line(code: str) -> str:

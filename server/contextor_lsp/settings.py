@@ -11,10 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
 from contextor.grammar.permissions import Version
+from contextor.language_model.files import DEFAULT_SECONDS, remembered_name
 from contextor.validation import describe
 
 SECTION = "contextor"
-Source = Literal["seq2tree", "recipes", "workspace"]
+Source = Literal["seq2tree", "recipes", "workspace", "languageModel"]
 
 
 class Settings(BaseModel):
@@ -23,11 +24,16 @@ class Settings(BaseModel):
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     model: str = ""
     embedding_model: str = ""
+    language_model: str = ""
+    language_model_seconds: float = Field(DEFAULT_SECONDS, ge=1, le=600)
     sources: list[Source] = Field(list(get_args(Source)), min_length=1)
     rerank: bool = True
     target_python: str = Field("", pattern=r"^(3\.\d{1,2})?$")
     ghost_text: bool = True
     max_suggestions: int = Field(5, ge=1, le=5)
+
+    def language_model_in_use(self) -> str:
+        return (self.language_model or remembered_name()) * ("languageModel" in self.sources)
 
     def updated(self, values: object) -> tuple["Settings", str]:
         """The new settings, and any complaint. A bad value leaves that one setting as it was."""

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from contextor.candidate import Suggestion
+from contextor.context.empty_function import read_empty_function
 from contextor.context.lines import indent_of, is_code, plain_lines
 from contextor.context.request import Request, read
 from contextor.errors import ContextorError
@@ -14,18 +15,22 @@ from contextor_lsp.settings import target_version
 
 
 def print_suggestions(options: argparse.Namespace, notify: Callable[[str], None]) -> None:
+    language_model = options.language_model
     request = _request(options.text, options.file, options.line)
+    if request.is_for_a_body and not language_model:
+        raise ContextorError("a function's body needs a language model: see `contextor download`")
     if options.workspace and not options.workspace.is_dir():
         raise ContextorError(f"--workspace {options.workspace} is not a folder")
     from contextor.engine import load_engine  # After the input is checked: torch is slow.
 
-    pipeline, workspace, *_ = load_engine(
-        options.model, options.embedding_model, options.device, notify
-    )
+    engine = load_engine(options.model, options.embedding_model, options.device, notify)
+    pipeline, workspace = engine.pipeline, engine.workspace
+    engine.language_model.use(language_model)
     workspace.set_folders([options.workspace.resolve()] if options.workspace else [])
     while workspace.step():
         pass
     target = target_version("", options.workspace or Path.cwd())
+    engine.language_model.loaded()  # Python may crash if it exits while torch works.
     suggestions = pipeline.suggest(request, options.n, target)
     if options.json:
         print(json.dumps(list(map(_fields, suggestions))))
@@ -59,6 +64,8 @@ def _request(comment: str | None, file: Path | None, number: int | None) -> Requ
     if request := read("\n".join(lines), line, file and file.resolve()):
         return request
     if comment is None:
+        if request := read_empty_function("\n".join(lines), line, file and file.resolve()):
+            return request
         raise ContextorError(f"line {number} of {file} is not a comment that code can follow")
     if file and not read(lines[line].strip(), 0):
         file = None

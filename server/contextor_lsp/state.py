@@ -12,8 +12,10 @@ from pygls.workspace import TextDocument
 from contextor.candidate import Suggestion
 from contextor.context.lines import lines_with_endings
 from contextor.errors import ContextorError
+from contextor_lsp.anticipation import Anticipation
 from contextor_lsp.indexing import Indexing
 from contextor_lsp.notebooks import SYNC, joined
+from contextor_lsp.progress import Progress
 from contextor_lsp.settings import Settings, target_version
 from contextor_lsp.status import STATUS, Status
 from contextor_lsp.suggester import Models, Question, Suggester
@@ -28,8 +30,10 @@ class ContextorServer(LanguageServer):
         self.settings, self.editor = Settings(), ""
         self.suggester = Suggester()
         self.indexing = Indexing(self)
+        self.anticipation = Anticipation(self)
         self.status = Status(self._send_status)
         self._latest: dict[tuple[str, str], Question] = {}  # By document and feature.
+        self.language_model = ""
         self._complaint, self._has_listed_folders = "", False
 
     def configure(self, values: object) -> None:
@@ -41,6 +45,7 @@ class ContextorServer(LanguageServer):
 
         def warn(message: str) -> None:
             loop.call_soon_threadsafe(self.tell, message)
+            loop.call_soon_threadsafe(self._show_device)
 
         def fail(message: str) -> None:
             loop.call_soon_threadsafe(self.tell, message, types.MessageType.Error)
@@ -48,10 +53,13 @@ class ContextorServer(LanguageServer):
 
         models = Models(self.settings.model, self.settings.embedding_model, self.settings.device)
         is_new = self.suggester.load(models, warn, fail)
+        name, seconds = self.settings.language_model_in_use(), self.settings.language_model_seconds
+        self.language_model = name
+        self.suggester.submit(lambda engine: engine.language_model.use(name, seconds))
         self.index_folders()
+        self._show_device()
         if is_new:
             self.status.set()
-            self._show_device()
             for document in self.workspace.text_documents.values():
                 self.index_document(document.uri)
 
@@ -74,18 +82,19 @@ class ContextorServer(LanguageServer):
     ) -> list[Suggestion]:
         """For the document, or for `text` in its place. Nothing if it changes or is asked again."""
         source, key = document.source, (document.uri, feature)
-        question, offset = self._question(document.uri, source if text is None else text, line)
+        question, offset = self.question(document.uri, source if text is None else text, line)
         self._latest[key] = question
+        self.anticipation.give_way_to(question)
+        progress = self.progress_of("Writing code", is_cancellable=True)
 
         def is_wanted() -> bool:
             now = self.open_document(document.uri)
-            return (
-                bool(now and now.source == source) and self._latest.get(key, question) == question
-            )
+            is_latest = self._latest.get(key, question) == question
+            return bool(now and now.source == source) and is_latest and not progress.is_cancelled
 
         try:
-            with self.status.busy():
-                found = await self.suggester.answer(question, is_wanted)
+            with self.status.busy(), progress.counting_seconds():
+                found = await self.suggester.answer(question, is_wanted, is_automatic)
         except ContextorError as error:
             if not is_automatic:  # A limit is worth a message only when the user has asked.
                 self.tell(str(error))
@@ -98,9 +107,13 @@ class ContextorServer(LanguageServer):
         return [each.moved_up(offset) for each in found] if is_wanted() else []
 
     def remembered(self, document: TextDocument, line: int) -> list[Suggestion] | None:
-        question, offset = self._question(document.uri, document.source, line)
+        question, offset = self.question(document.uri, document.source, line)
         found = self.suggester.remembered(question)
         return found and [each.moved_up(offset) for each in found]
+
+    def progress_of(self, title: str, is_cancellable: bool = False) -> Progress:
+        channel = self.work_done_progress if self.client_has("window.work_done_progress") else None
+        return Progress(channel, title, is_cancellable)
 
     def tell(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
         line = " ".join(["Contextor:", *message.split()])
@@ -118,7 +131,7 @@ class ContextorServer(LanguageServer):
             found = getattr(found, name, None)
         return found
 
-    def _question(self, uri: str, text: str, line: int) -> tuple[Question, int]:
+    def question(self, uri: str, text: str, line: int) -> tuple[Question, int]:
         """And how many lines of earlier cells stand above the document's own."""
         text, offset, first_line, notebook = joined(self.workspace, uri, text)
         path, settings, folders = path_of(notebook or uri), self.settings, self._folders()
@@ -128,13 +141,20 @@ class ContextorServer(LanguageServer):
             target_version(settings.target_python, folder),
             frozenset(settings.sources),
         )
-        options = settings.max_suggestions, target, sources, settings.rerank
+        options = settings.max_suggestions, target, sources, settings.rerank, self.language_model
         return Question(text, line + offset, path, first_line, *options), offset
 
     def _show_device(self) -> None:
         loop = asyncio.get_running_loop()
+
+        def show(device: str, language_model: str) -> None:
+            self.language_model = language_model  # None, once it has failed.
+            self.status.set(device, "", language_model)
+
         self.suggester.submit(
-            lambda engine: loop.call_soon_threadsafe(self.status.set, engine.device)
+            lambda engine: loop.call_soon_threadsafe(
+                show, engine.device, engine.language_model.name
+            )
         )
 
     def _send_status(self, status: dict[str, str]) -> None:

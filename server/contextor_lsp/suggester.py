@@ -12,9 +12,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from contextor.cancellation import Cancelled, only_while
+from contextor.context.empty_function import read_empty_function
 from contextor.context.request import read
 from contextor.errors import ContextorError
 from contextor.grammar.permissions import Version
+from contextor.stages import stage
 
 if TYPE_CHECKING:
     from contextor.candidate import Suggestion
@@ -41,11 +43,12 @@ class Question(NamedTuple):
     target: Version | None
     sources: frozenset[str]
     rerank: bool
+    language_model: str
 
 
 class _Answer(NamedTuple):
     suggestions: list[Suggestion]
-    index_version: object
+    version: object  # Of the index and the language model.
 
 
 class Suggester:
@@ -84,13 +87,17 @@ class Suggester:
             None if not answer or any(s.origin for s in answer.suggestions) else answer.suggestions
         )
 
-    async def answer(self, question: Question, is_wanted: Callable[[], bool]) -> list[Suggestion]:
+    async def answer(
+        self, question: Question, is_wanted: Callable[[], bool], is_automatic: bool
+    ) -> list[Suggestion]:
         """The work stops if this is cancelled, or `is_wanted`, on the engine's thread, says no."""
         answers, is_awaited = self._answers, True
 
         def work(engine: Engine) -> list[Suggestion]:
             with suppress(Cancelled), only_while(lambda: is_awaited and is_wanted()):
-                answers[question] = answer = _answer(engine, question, answers.get(question))
+                if not (answer := _answer(engine, question, answers.get(question), is_automatic)):
+                    return []
+                answers[question] = answer
                 # An answer holds its file's text, so long files push each other out sooner.
                 while len(answers) > _REMEMBERED or (
                     len(answers) > 1 and sum(len(q.text) for q in answers) > _REMEMBERED_CHARACTERS
@@ -120,16 +127,24 @@ def _load(
     return None
 
 
-def _answer(engine: Engine, question: Question, earlier: _Answer | None) -> _Answer:
-    workspace = engine.workspace
+def _answer(
+    engine: Engine, question: Question, earlier: _Answer | None, is_automatic: bool
+) -> _Answer | None:
+    """None where nobody asked, and nothing could be shown."""
+    workspace, model_version = engine.workspace, engine.language_model.version
     workspace.catch_up(question.path)
     if earlier:
         workspace.refresh({s.origin.path for s in earlier.suggestions if s.origin})
-        if earlier.index_version == workspace.version:
+        if earlier.version == (workspace.version, model_version):
             return earlier
-    text, line, path, first_line, limit, target, sources, rerank = question
-    request = read(text, line, path, first_line)
+    text, line, path, first_line, limit, target, sources, rerank, language_model = question
+    with stage("reading"):
+        request = read(text, line, path, first_line)
+        if language_model and not request:
+            request = read_empty_function(text, line, path, first_line)
+    if request and is_automatic and engine.pipeline.is_silent(request):
+        return None
     suggestions = (
         engine.pipeline.suggest(request, limit, target, sources, rerank) if request else []
     )
-    return _Answer(suggestions, workspace.version)
+    return _Answer(suggestions, (workspace.version, model_version))

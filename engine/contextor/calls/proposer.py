@@ -52,7 +52,7 @@ class OwnCode:
             *callees_in_file(request, terms, values, self._sce),
             *callees_elsewhere(request, terms, values, self._sce, self._search),
         ]
-        candidates = []
+        candidates, crowded = [], crowding(request)
         for callee in callees:
             matcher = Matcher(callee.definition, request.mentions, self._sce)
             parameters = parameters_of(callee.definition) or []
@@ -61,7 +61,7 @@ class OwnCode:
             best = max((call.worth for call in calls), default=0)
             shared = _callee_evidence(callee, callees, terms)
             if not callee.origin:
-                shared["crowding"] = crowding(request) * (1 - shared["name_in_comment"])
+                shared["crowding"] = crowded * (1 - shared["name_in_comment"])
             shared["some_shape_asked"] = int(any(call.shape.is_asked for call in calls))
             summary = callee.definition.excerpt.summary
             line = summary and f"{callee.definition.name}: {summary}"
@@ -69,7 +69,7 @@ class OwnCode:
                 if callee.is_in_new_module and not _is_promising(call, best):
                     continue
                 with suppress(SyntaxError, ValueError):
-                    module = ast.parse(_code(call, callee, request), feature_version=target)
+                    module = ast.parse(_code(call, callee, request))
                     has_value = call.shape.has_value and callee.definition.result != "nothing"
                     if has_value and (verb := opening_verb(request.mentions)):
                         deliver(module, verb)

@@ -17,7 +17,6 @@ _SORTING = (
     r"\b(sort\w*|ordered|(order|rank)\w* .*by|arrange)\b|(est|(most|least) \w+) (first|to \w+est)\b"
 )
 _EACH = r"\b(each|every|all|everyone|per)\b"
-_KEY = "{key}"
 
 
 class Shape(NamedTuple):
@@ -52,13 +51,13 @@ def shapes_for(comment: str, result: str) -> Iterator[Shape]:
                 yield Shape(f"[{ITEM} {loop} if {{call}}]", False)
     elif says(_SORTING):
         is_descending = says(_DESCENDING) and not says(rf"\b({_SMALL})( \w+)? (first|to)\b")
-        yield Shape(f"sorted({{items}}, key={_KEY}{', reverse=True' * is_descending})", True)
+        yield Shape(f"sorted({{items}}, key={{key}}{', reverse=True' * is_descending})", True)
     else:
         is_extreme = says(rf"\b({_SMALL}|most|max|maximum|top|best|(?!inter|requ)\w{{3,}}est)\b")
         is_total = says(r"\b(total|sum|combined|overall|(al)?together|add up)\b")
         yield Shape(f"[{{call}} {loop}]", says(_EACH) and not (is_extreme or is_total))
         if is_extreme:
             extreme = "min" if says(rf"\b({_SMALL})\b") else "max"
-            yield Shape(f"{extreme}({{items}}, key={_KEY})", True)
+            yield Shape(f"{extreme}({{items}}, key={{key}})", True)
         if is_total:
             yield Shape(f"sum({{call}} {loop})", True)

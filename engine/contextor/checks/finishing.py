@@ -1,7 +1,7 @@
 """Take a candidate through every check but the gate, which costs a compilation of the file."""
 
 import ast
-import copy
+import pickle
 from dataclasses import dataclass
 
 from contextor.checks.effects import computes_a_value
@@ -43,7 +43,7 @@ def finish(
     if foreign:
         spelling, own_imports = spelling_of(foreign, around)
         proposed = with_spelling(proposed, spelling)
-    module = copy.deepcopy(proposed)
+    module: ast.Module = pickle.loads(pickle.dumps(proposed))  # Faster than deepcopy.
     check_risks(module, request.comment.text, around.imports)
     fit_patterns(module, around.words)
     if request.lead:

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from contextor.checks.imports import import_insertion
 from contextor.checks.printing import indented
 from contextor.checks.rejection import Rejected
-from contextor.context.compiling import compiles
+from contextor.context.compiling import compiles, parse_quietly
 from contextor.context.lines import BOM, Insertion, lines_with_endings, with_insertions
 from contextor.context.place import FUNCTIONS
 from contextor.context.request import Request
 from contextor.grammar.permissions import Version
 
 
-def check_syntax(module: ast.Module, target: Version | None) -> None:
-    """The generator's masks know nothing older than Python 3.8."""
-    if target and target < (3, 8) and any(isinstance(n, ast.NamedExpr) for n in ast.walk(module)):
-        raise Rejected("the target Python has no `:=`")
+def check_syntax(code: str, target: Version | None) -> None:
+    try:
+        parse_quietly(code, target)
+    except SyntaxError as error:
+        raise Rejected(f"the target Python lacks its syntax: {error}") from error
 
 
 class Gate:
@@ -47,6 +48,9 @@ class Gate:
             edited = with_insertions("".join(self._lines), insertions).removeprefix(BOM)
         if not compiles(edited):
             raise Rejected("the file would not compile")
+        if request.is_for_a_body:  # The real file lacks the comment's line.
+            end = len(self._own_lines[line - 1].rstrip("\r\n"))
+            code_insertion = code_insertion._replace(line=line - 1, column=end)
         return code_insertion, imports_insertion
 
 

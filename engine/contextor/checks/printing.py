@@ -23,6 +23,7 @@ def print_code(module: ast.Module, style: Style) -> str:
     plain = unparsed(module)
     try:
         code = _restyled(parse(plain), style.quote)
+        code = code.replace(":\n\n ", ":\n ")  # It puts a blank line above every definition.
         code = re.sub(r"(?m)^(?:    )+", lambda m: style.indent_unit * (len(m[0]) // 4), code)
         # Indented, as it may be in the file, which would change a string that spans lines.
         [block] = parse_quietly("if 1:\n" + indented(code, style.indent_unit, "\n")).body

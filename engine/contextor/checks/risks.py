@@ -1,4 +1,4 @@
-"""Offer code that deletes, evaluates text or uses a shell only when the comment asks for it."""
+"""Offer code that destroys, evaluates text or uses a shell only when the comment asks for it."""
 
 import ast
 import re
@@ -13,6 +13,13 @@ _DELETE = (
     r"(?:del|rm|rmdir|rmtree|(?:delet|remov|eras|purg|wip|truncat|nuk)(?:e|es|ing)|unlink|clean"
     r"|cleanup|clear|discard|drop|destroy|trash|forget|empty|get rid of|throw (?:away|out))\b"
 )
+_READING = re.compile(
+    r"(?i)\b(read|load|pars|open|count|print|show|find|search|check|get|list|first|last|size|how)"
+)
+_WRITING = re.compile(
+    rf"(?i)\b(?:{_DELETE}|(?:over|re)?writ|sav|dump|stor|export|persist|creat|cop[yi]|updat|replac"
+    r"|convert|download|pickl|merg|concat|redirect|seed|(?:to|into|in place|back|new|put|add)\b)|>"
+)
 _FILES = r"\b(?:files?|folders?|dirs?|director(?:y|ies)|trees?|logs|disk|everything|contents)\b"
 _ASKS = {
     "deletes": _DELETE,
@@ -26,6 +33,7 @@ _ASKS = {
 _CALLS = {
     "deletes": r"(?!np\.|numpy\.).*\.delete",
     "deletes files": r"(.*\.)?(rmtree|unlink|rmdir|removedirs|truncate)|os\.remove",
+    "overwrites a file": r".*\.write_(text|bytes)",
     "evaluates text": r"eval|exec",
     "uses a shell": r"os\.(system|popen)|subprocess\.get(status)?output",
 }
@@ -44,6 +52,10 @@ _STATE = re.compile(r"(?i)\b(?:is|are|was|were|whether)\b(?: \w+){0,2} (?:empty|
 
 def check_risks(module: ast.Module, comment: str, imports: Sequence[Import]) -> None:
     meanings = {imported.name: imported.target for imported in imports}
+    for node in ast.walk(module):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            meanings |= {alias.asname or alias.name: package + alias.name for alias in node.names}
     for risk in filter(None, (_risk(node, meanings) for node in ast.walk(module))):
         needs = [risk, "deletes"] if risk == "empties a table" else [risk]
         if not all(_is_asked(need, comment) for need in needs):
@@ -59,6 +71,8 @@ def destroys_unasked(definition: Definition, comment: str) -> bool:
 
 
 def _is_asked(risk: str, comment: str) -> bool:
+    if risk == "overwrites a file":  # There are too many ways to ask for that to list them.
+        return not _READING.search(comment) or bool(_WRITING.search(comment))
     comment = _STATE.sub("", comment)  # "Is the cache empty" doesn't ask to empty it.
     asks, refuses = (
         re.search(rf"{before}(?:{_ASKS[risk]})", comment, re.IGNORECASE)
@@ -75,6 +89,8 @@ def _risk(node: ast.AST, meanings: dict[str, str]) -> str | None:
             return "makes a generator"
         case ast.keyword(arg="shell", value=value) if ast.unparse(value) != "False":
             return "uses a shell"
+        case ast.Call(func=ast.Name("open") | ast.Attribute(attr="open")) if _truncates(node):
+            return "overwrites a file"
         case ast.Constant(value=str(text)):
             return next((risk for risk, start in _TEXTS.items() if re.match(start, text)), None)
         case ast.Name() | ast.Attribute():
@@ -82,3 +98,8 @@ def _risk(node: ast.AST, meanings: dict[str, str]) -> str | None:
             name = meanings.get(root, root) + dot + rest
             return next((risk for risk, calls in _CALLS.items() if re.fullmatch(calls, name)), None)
     return None
+
+
+def _truncates(call: ast.Call) -> bool:
+    modes = [*call.args, *(keyword.value for keyword in call.keywords if keyword.arg == "mode")]
+    return any(re.fullmatch(r"'w[bt+]*'", ast.unparse(mode)) for mode in modes)

@@ -22,13 +22,17 @@ class Surroundings:
         self.imports = scope.imports
         self.own = set(_own_names(place.owner))
         self.visible = {*self.symbols, *(i.name.partition(".")[0] for i in scope.imports)}
+        # Under a begun line only the value is used, so no assigned name counts.
+        self.chosen_names = set() if request.lead else self.mentioned | self.visible
         # The name that a begun line assigns to.
         self.target = "".join(re.findall(r"^\s*(\w+)\s*(?::.*)?=", request.lead))
         # A library that is imported only under some condition can be imported again.
         taken = {*_own_names(place.module), *self.own} - set(_usual_imports(nodes))
         self._bound = {*taken, *self.visible, *BUILTINS, self.target}
         self.in_use = self._bound | {node.id for node in nodes if isinstance(node, ast.Name)}
-        if place.is_repaired:  # The tree lacks the names on the broken lines.
+        if request.is_for_a_body:  # Its new names are local, and no other code reads them.
+            self.in_use = self._bound
+        elif place.is_repaired:  # The tree lacks the names on the broken lines.
             code = filter(is_code, plain_lines(request.text))
             self.in_use |= set(re.findall(r"\w+", " ".join(code)))
         self.is_in_function = isinstance(place.owner, FUNCTIONS)

@@ -11,6 +11,7 @@ from contextor.context.syntax import (
     decorators_of,
     docstring_of,
     field_text,
+    is_property,
     parts,
     statements_of,
     string_content,
@@ -52,16 +53,15 @@ def definition_of(node: Node) -> Definition:
         return Definition(name, owner, _constructor(node), "instance", False, False, False, excerpt)
     parameters, decorators = field_text(node, "parameters"), decorators_of(node)
     is_bound = bool(owner) and "@staticmethod" not in decorators
-    is_property = any(decorator.endswith(("property", ".setter")) for decorator in decorators)
-    result = _result(node)
+    result, is_read = _result(node), is_property(node)
     return Definition(
         name,
         owner,
-        "()" if is_property else without_first_parameter(parameters) if is_bound else parameters,
-        "value" if is_property and result == "nothing" else result,
+        "()" if is_read else without_first_parameter(parameters) if is_bound else parameters,
+        "value" if is_read and result == "nothing" else result,
         is_bound and "@classmethod" not in decorators,
         node.children[0].type == "async" and all(n.type != "yield" for n in statements_of(node)),
-        is_property,
+        is_read,
         excerpt,
     )
 

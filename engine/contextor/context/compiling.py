@@ -4,10 +4,10 @@ import ast
 import warnings
 
 
-def parse_quietly(code: str) -> ast.Module:
+def parse_quietly(code: str, target: tuple[int, int] | None = None) -> ast.Module:
     """Without the warnings, such as of a bad escape, that are the user's own tools' to give."""
     with warnings.catch_warnings(action="ignore"):
-        return ast.parse(code)
+        return ast.parse(code, feature_version=target)
 
 
 def compiled_tree(text: str) -> ast.Module:

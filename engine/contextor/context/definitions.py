@@ -7,6 +7,7 @@ from contextor.context.symbols import UNKNOWN, Symbol
 from contextor.context.syntax import (
     decorators_of,
     field_text,
+    is_property,
     parts,
     statements_of,
     string_content,
@@ -29,7 +30,7 @@ def declared_value(node: Node, value_field: str, known: Known) -> Symbol:
     return inferred if is_vague else declared
 
 
-def parameters_of(function: Node, known: Known) -> tuple[Symbol, ...]:
+def parameter_symbols(function: Node, known: Known) -> tuple[Symbol, ...]:
     parameters = []
     for node in parts(function.child_by_field_name("parameters")):
         name = node
@@ -46,9 +47,9 @@ def parameters_of(function: Node, known: Known) -> tuple[Symbol, ...]:
 def function_symbol(function: Node, known: Known, is_method: bool = False) -> Symbol:
     result = annotated(field_text(function, "return_type"), known)
     decorators = decorators_of(function)
-    if any(decorator.endswith(("property", ".setter")) for decorator in decorators):
+    if is_property(function):
         return result._replace(definition=function) if is_method else result
-    parameters, written = parameters_of(function, known), field_text(function, "parameters")
+    parameters, written = parameter_symbols(function, known), field_text(function, "parameters")
     if is_method and "@staticmethod" not in decorators:
         parameters, written = parameters[1:], without_first_parameter(written)
     # Any other decorator may change what the function takes.
@@ -92,7 +93,7 @@ def _own_members(definition: Node, known: Known) -> dict[str, Symbol]:
 
 
 def _instance_attributes(method: Node, known: Known) -> dict[str, Symbol]:
-    inside = with_names(known, {p.name: p for p in parameters_of(method, known)})
+    inside = with_names(known, {p.name: p for p in parameter_symbols(method, known)})
     return {
         field_text(node, "left").removeprefix("self."): declared_value(node, "right", inside)
         for node in statements_of(method)

@@ -27,7 +27,7 @@ class Link(NamedTuple):
 def link(words: Sequence[Word], names: Sequence[str]) -> dict[int, Link]:
     """By word position. Of two names that fit equally, the earlier one wins."""
     spelled = {name: index for index, name in reversed(list(enumerate(names)))}
-    joined = {"".join(_stems(names[index])): index for index in reversed(range(len(names)))}
+    joined = {"".join(stems(names[index])): index for index in reversed(range(len(names)))}
     links: dict[int, Link] = {}
     for length in range(_LONGEST_MENTION, 0, -1):
         for start in range(len(words) - length + 1):
@@ -54,7 +54,7 @@ def _whole(
             return Link(index, True)
     if any(word.kind != "word" for word in mention):
         return None
-    index = joined.get("".join(stem for word in mention for stem in _stems(word.text)))
+    index = joined.get("".join(stem for word in mention for stem in stems(word.text)))
     if index is None:
         return None
     written = [part for word in mention for part in name_words(word.text)]
@@ -62,11 +62,11 @@ def _whole(
 
 
 def _partial(word: str, names: Sequence[str], candidates: Sequence[int]) -> int | None:
-    stem = "".join(_stems(word))
+    stem = "".join(stems(word))
     if len(stem) < 2:
         return None
     for index in candidates:
-        if stem in _stems(names[index]):
+        if stem in stems(names[index]):
             return index
     if len(word) < _SHORTEST_TYPO:
         return None
@@ -76,7 +76,7 @@ def _partial(word: str, names: Sequence[str], candidates: Sequence[int]) -> int 
 
 
 @lru_cache(maxsize=1 << 14)
-def _stems(name: str) -> tuple[str, ...]:
+def stems(name: str) -> tuple[str, ...]:
     return tuple(map(singular, name_words(name)))
 
 

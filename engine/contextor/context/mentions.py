@@ -3,12 +3,13 @@
 import re
 from typing import NamedTuple
 
-from contextor.context.linking import link
+from contextor.context.linking import FILLERS, link, stems
 from contextor.context.symbols import Scope, Symbol
 from contextor.context.words import Word, name_words, split_words
 
 # So that "inform" and "install" stay whole beside `form` and `stall`.
 _ADJECTIVE_ENDINGS = ("ed", "id", "ive", "ble", "ete", "one", "ead", "een", "ent", "old", "ect")
+_NEAR = 8
 
 
 class Mention(NamedTuple):
@@ -30,6 +31,7 @@ def find_mentions(comment: str, scope: Scope) -> Mentions:
     of_symbols = {
         position: Mention(symbols[index], is_exact)
         for position, (index, is_exact) in sorted(link(words, [s.name for s in symbols]).items())
+        if is_exact or index < _NEAR or not _is_chance(words, symbols[index], symbols)
     }
     linked = list(dict.fromkeys(mention.symbol for mention in of_symbols.values()))
     owners = linked + [symbol for symbol in symbols if symbol not in linked]
@@ -39,6 +41,19 @@ def find_mentions(comment: str, scope: Scope) -> Mentions:
         for position, (index, is_exact) in sorted(link(words, [m.name for m, _ in members]).items())
     }
     return Mentions(words, symbols, of_symbols, of_members)
+
+
+def _is_chance(words: list[Word], symbol: Symbol, symbols: list[Symbol]) -> bool:
+    """Among many names, "length" doesn't mean `row_length` unless no other has that word.
+
+    Nor does it mean a function, which the search by meaning finds if it is wanted.
+    """
+    parts = set(stems(symbol.name))
+    shared = parts.intersection(stem for word in words for stem in stems(word.text)) - FILLERS
+    if len(shared) != 1 or shared == parts:
+        return False
+    has_rival = any(shared.issubset(stems(s.name)) for s in symbols if s is not symbol)
+    return has_rival or symbol.type == "function"
 
 
 def _without_negation(word: Word, symbols: list[Symbol]) -> list[Word]:

@@ -34,6 +34,7 @@ class Request:
     style: Style
     path: Path | None = None  # None for a file that was never saved.
     first_line: int = 0  # Of the text that may be edited. A notebook's earlier cells stand above.
+    is_for_a_body: bool = False  # The comment is a copy of the docstring above it.
 
     @cached_property
     def mentions(self) -> Mentions:

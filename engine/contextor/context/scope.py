@@ -8,7 +8,7 @@ from contextor.context.definitions import (
     class_symbol,
     declared_value,
     function_symbol,
-    parameters_of,
+    parameter_symbols,
 )
 from contextor.context.inference import infer, list_of, loop_variables, unpacked
 from contextor.context.symbols import UNKNOWN, Import, Scope, Symbol
@@ -16,13 +16,13 @@ from contextor.context.syntax import (
     DEFINITIONS,
     ancestors,
     field_text,
+    imports_in,
+    is_skipped_on_import,
     parts,
     statements_of,
     text_of,
 )
 from contextor.context.usage import Usage
-
-_SELDOM_TRUE = ("TYPE_CHECKING", "__main__")
 
 
 def scope_at(statement: Node) -> Scope:
@@ -86,7 +86,7 @@ class _Collector:
                 self._import(node)
 
     def enter_function(self, function: Node, below: Iterable[Node]) -> None:
-        parameters = parameters_of(function, self.known)
+        parameters = parameter_symbols(function, self.known)
         owner = next((n for n in ancestors(function) if n.type in DEFINITIONS), None)
         if owner and owner.type == "class_definition" and parameters[:1] == (Symbol("self"),):
             self._define((f"self.{m.name}", m) for m in class_symbol(owner, self.known).members)
@@ -107,8 +107,7 @@ class _Collector:
         return node.start_byte <= self._statement.start_byte < node.end_byte
 
     def _always_runs(self, node: Node) -> bool:
-        conditions = (field_text(n, "condition") for n in ancestors(node) if not self._is_inside(n))
-        return not any(word in condition for condition in conditions for word in _SELDOM_TRUE)
+        return not is_skipped_on_import(n for n in ancestors(node) if not self._is_inside(n))
 
     def _define(self, values: Iterable[tuple[str, Symbol]]) -> None:
         for name, value in values:
@@ -129,10 +128,6 @@ class _Collector:
             self.known[name] = filled._replace(name=name, is_guess=True)
 
     def _import(self, statement: Node) -> None:
-        module = field_text(statement, "module_name")
-        prefix = module + "." * bool(module.strip("."))
-        for node in statement.children_by_field_name("name"):
-            original = field_text(node, "name") or text_of(node)
-            name = field_text(node, "alias") or original
+        for name, target in imports_in(statement):
             self.known.pop(name, None)
-            self.imports[name] = Import(name, prefix + original)
+            self.imports[name] = Import(name, target)

@@ -1,7 +1,7 @@
 """Small helpers over tree-sitter's nodes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import tree_sitter_python
 from tree_sitter import Language, Node, Parser
@@ -57,6 +57,25 @@ def decorators_of(definition: Node) -> set[str]:
     parent = definition.parent
     above = parts(parent)[:-1] if parent and parent.type == "decorated_definition" else []
     return set(map(text_of, above))
+
+
+def is_property(function: Node) -> bool:
+    return any(each.endswith(("property", ".setter")) for each in decorators_of(function))
+
+
+def imports_in(statement: Node) -> Iterator[tuple[str, str]]:
+    """Each name that an import statement binds, with the dotted name of what that is."""
+    module = field_text(statement, "module_name")
+    prefix = module + "." * bool(module.strip("."))
+    for node in statement.children_by_field_name("name"):
+        original = field_text(node, "name") or text_of(node)
+        yield field_text(node, "alias") or original, prefix + original
+
+
+def is_skipped_on_import(around: Iterable[Node]) -> bool:
+    """By the conditions of the statements around something."""
+    conditions = " ".join(field_text(node, "condition") for node in around)
+    return "TYPE_CHECKING" in conditions or "__main__" in conditions
 
 
 def without_first_parameter(parameter_list: str) -> str:

@@ -30,7 +30,8 @@ class Setting:
 
     def __init__(self, request: Request, sce: "Sce") -> None:
         vector, self._asks = sce.comment(request.comment.text)
-        self._is_no_request, self._next = is_no_request(request), next_statement(request)
+        self.asks_for_nothing = is_no_request(request) or self._asks < _EXPLAINING
+        self._next = next_statement(request)
         self._words = len(request.mentions.words)
         self._terms = phrasing_terms(request.comment.text)
         below = self._next
@@ -39,7 +40,7 @@ class Setting:
         self._below_similarity = float(sce.codes([self._below])[0] @ vector) if self._below else 0
 
     def is_unwanted(self, finished: Finished) -> bool:
-        return self._is_no_request or self._asks < _EXPLAINING or repeats(finished, self._next)
+        return self.asks_for_nothing or repeats(finished, self._next)
 
     def signs(self, probability: float, evidence: Mapping[str, float]) -> dict[str, float]:
         probability = min(max(probability, 1e-4), 1 - 1e-4)

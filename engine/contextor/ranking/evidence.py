@@ -1,6 +1,7 @@
 """Measure how well finished code fits its comment and file."""
 
 import ast
+import json
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -12,8 +13,10 @@ from contextor.context.mentions import Mentions
 from contextor.context.request import Request
 from contextor.context.words import name_words
 from contextor.ranking.lexicon import Lexicon
+from contextor.ranking.ranker import WEIGHTS
 from contextor.retrieval.terms import stem, word_terms
 
+LEXICON = WEIGHTS.with_name("lexicon.json")
 _LITERALS = ("string", "name", "number")
 _NEAR = 6
 _MEASURE_OF = re.compile(r"(?i)(?:\w+ ){0,2}?(length|size|count|number|total|sum) of ")
@@ -21,8 +24,10 @@ _SEVERAL = re.compile(r"(?i)\b(each|every|all|per|by|(list|dict) of)\b")
 
 
 class FitJudge:
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    stage = "fit"
+
+    def __init__(self) -> None:
+        self._lexicon = Lexicon(*json.loads(LEXICON.read_bytes()))
 
     def judge(self, request: Request, checked: Sequence[Checked]) -> list[dict[str, float]]:
         wants_one = _asks_for_one_value(request.comment.text)

@@ -14,6 +14,8 @@ from contextor.sce.service import Sce
 
 
 class MeaningJudge:
+    stage = "SCE"
+
     def __init__(self, sce: Sce) -> None:
         self._sce = sce
 

@@ -9,16 +9,20 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from contextor.ranking.lexicon import Lexicon
+from contextor.candidate import Checked
 
 WEIGHTS = Path(__file__).parent.parent / "weights" / "ranker.json"
-LEXICON = WEIGHTS.with_name("lexicon.json")
+Ranked = list[tuple[float, Checked]]
 
 
 class Ranker:
-    def __init__(self) -> None:
-        self.lexicon = Lexicon(*json.loads(LEXICON.read_bytes()))
-        self._weights: dict[str, float] = json.loads(WEIGHTS.read_bytes())
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._weights: dict[str, float] = json.loads(weights.read_bytes())
+
+    def ranked(self, entries: Sequence[Checked], is_sorted: bool = True) -> Ranked:
+        probabilities = self.probabilities([entry.evidence for entry in entries])
+        ranked = list(zip(probabilities, entries, strict=True))
+        return sorted(ranked, key=lambda pair: -pair[0]) if is_sorted else ranked
 
     def probabilities(self, candidates: Sequence[Mapping[str, float]]) -> list[float]:
         scores = [

@@ -3,7 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cache
 
 from contextor.recipes.corpus import Recipe
 from contextor.retrieval.terms import phrasing_terms
@@ -12,7 +13,8 @@ _EXTRA_TERM = 0.7  # What a phrasing loses for a term that the comment lacks.
 _HALF_CREDIT = 0.15  # The share of a recipe's phrasings at which a term counts half.
 
 
-class Entry(NamedTuple):
+@dataclass(frozen=True, eq=False)  # Recipes may share their code, and differ in their slots.
+class Entry:
     recipe: Recipe
     phrasings: list[frozenset[str]]
     terms: frozenset[str]
@@ -23,20 +25,38 @@ def entry_of(recipe: Recipe) -> Entry:
     return Entry(recipe, phrasings, frozenset().union(*phrasings))
 
 
+def _shares(entry: Entry) -> dict[str, float]:
+    counts = Counter(term for terms in entry.phrasings for term in terms)
+    return {term: count / len(entry.phrasings) for term, count in counts.items()}
+
+
+class _Rarities(dict[str, float]):
+    def __init__(self, unseen: float) -> None:
+        self._unseen = unseen
+
+    def __missing__(self, term: str) -> float:
+        return self._unseen
+
+
 class RecipeIndex:
     def __init__(self, recipes: Sequence[Recipe]) -> None:
         self.entries = list(map(entry_of, recipes))
         self._postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
-        for number, (_, phrasings, _) in enumerate(self.entries):
-            counts = Counter(term for terms in phrasings for term in terms)
-            for term, count in counts.items():
-                share = count / len(phrasings)
+        for number, entry in enumerate(self.entries):
+            for term, share in _shares(entry).items():
                 self._postings[term].append((number, share / (share + _HALF_CREDIT)))
-        self._rarities = {t: math.log(len(recipes) / len(p)) for t, p in self._postings.items()}
-        self._unseen = math.log(len(recipes)) / 2  # Such a word is as likely a name or a typo.
+        # A word that no recipe has is as likely a name or a typo.
+        self._rarities = _Rarities(math.log(len(recipes)) / 2)
+        self._rarities |= {t: math.log(len(recipes) / len(p)) for t, p in self._postings.items()}
+        self.weights_in = cache(self._weights_in)
 
     def weight(self, terms: Iterable[str]) -> float:
-        return math.fsum(self._rarities.get(term, self._unseen) for term in terms)
+        return math.fsum(map(self._rarities.__getitem__, terms))
+
+    def _weights_in(self, entry: Entry) -> tuple[list[float], list[tuple[float, str]]]:
+        """That of each phrasing, and each term's by how many phrasings have it, greatest first."""
+        usual = ((self._rarities[term] * share, term) for term, share in _shares(entry).items())
+        return list(map(self.weight, entry.phrasings)), sorted(usual, reverse=True)
 
     def nearest(self, query: Mapping[str, float], count: int) -> list[Entry]:
         """`query` gives each term's importance."""
@@ -44,14 +64,15 @@ class RecipeIndex:
         for term, importance in sorted(query.items()):
             for number, credit in self._postings.get(term, ()):
                 scores[number] += importance * self._rarities[term] * credit
-        best = sorted(scores, key=lambda number: (-scores[number], number))[: 2 * count]
+        best = sorted(sorted(scores), key=scores.__getitem__, reverse=True)[: 2 * count]
         # The plainest recipes have the most varied phrasings, which that score counts against them.
-        worth = {term: share * self.weight([term]) for term, share in query.items()}
+        worth = {t: (share + _EXTRA_TERM) * self._rarities[t] for t, share in query.items()}
 
         def closeness(number: int) -> float:
+            entry = self.entries[number]
             return scores[number] + max(
-                math.fsum(worth.get(term) or -_EXTRA_TERM * self._rarities[term] for term in terms)
-                for terms in self.entries[number].phrasings
+                math.fsum(map(worth.__getitem__, terms.intersection(worth))) - _EXTRA_TERM * whole
+                for terms, whole in zip(entry.phrasings, self.weights_in(entry)[0], strict=True)
             )
 
         return [self.entries[n] for n in sorted(best, key=closeness, reverse=True)[:count]]

@@ -1,7 +1,8 @@
 """Choose values for a recipe's slots from a comment and its scope, and write them into its code."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -53,16 +54,31 @@ class Filling(NamedTuple):
         return sum(bool(value.positions) and value.fit < 0.5 for value in self.values.values())
 
 
+class SlotOptions:
+    """What one comment offers. Many recipes ask for the same kind of variable."""
+
+    def __init__(self, mentions: Mentions) -> None:
+        self.mentions = mentions
+        self.variables = cache(lambda slot: _best(_variables(slot, mentions)))
+        self._kinds = {kind for kind in "KSNT" if any(_literals(kind, frozenset(), mentions))}
+
+    def may_fill(self, recipe: Recipe) -> bool:
+        return all(
+            self.variables(slot) if name[0] == "V" else name[0] in self._kinds
+            for name, slot in recipe.slots.items()
+        )
+
+
 def fillings(
-    recipe: Recipe, phrasing: str, terms: frozenset[str], mentions: Mentions
+    recipe: Recipe, phrasing: str, terms: frozenset[str], offered: SlotOptions
 ) -> list[Filling]:
     """Best first. The words of `phrasing`, whose terms are `terms`, are not taken for values."""
-    options = []
-    for name, slot in recipe.slots.items():
-        found = (
-            _variables(slot, mentions) if name[0] == "V" else _literals(name[0], terms, mentions)
-        )
-        options.append(sorted(found, key=lambda value: -value.fit)[:_OPTIONS])
+    options = [
+        offered.variables(slot)
+        if name[0] == "V"
+        else _best(_literals(name[0], terms, offered.mentions))
+        for name, slot in recipe.slots.items()
+    ]
     order = [name for name in SLOT.findall(phrasing) if name in recipe.slots]
     results = []
     for chosen in product(*options):
@@ -102,6 +118,10 @@ class _Filler(ast.NodeTransformer):
                 if field != "value" and not is_identifier(getattr(node, field)):
                     raise ValueError("that text is not a name")
         return self.generic_visit(node)
+
+
+def _best(values: Iterable[Value]) -> list[Value]:
+    return sorted(values, key=lambda value: -value.fit)[:_OPTIONS]
 
 
 def _variables(slot: Slot, mentions: Mentions) -> Iterator[Value]:

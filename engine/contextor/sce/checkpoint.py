@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import torch
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModel
 
+from contextor.inference.encoders import empty_encoder
 from contextor.sce.config import EmbeddingConfig
 from contextor.sce.embedder import Embedder, Vectors
 from contextor.sce.features import Featurizer
@@ -45,12 +45,12 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
     write_folder(folder, files, network.state_dict() | {_RECIPES: vectors})
 
 
-def load_checkpoint(folder: Path = SHIPPED) -> Checkpoint:
+def load_checkpoint(folder: Path = SHIPPED, is_for_serving: bool = False) -> Checkpoint:
     """On the CPU. Needs no network."""
     with read_folder(folder, "sce.json", "an embedding model") as files:
         description, weights = json.loads(files["sce.json"]), weights_in(files)
         config = EmbeddingConfig(**description["model"])
-        encoder = AutoModel.from_config(AutoConfig.for_model(**description["encoder"]))
+        encoder = empty_encoder(description["encoder"], is_for_serving)
         network = EmbeddingNetwork(config, encoder)
         recipes = dict(zip(description["recipes"], weights.pop(_RECIPES).numpy(), strict=True))
         network.load_state_dict(weights, assign=True)

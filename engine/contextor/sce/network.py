@@ -1,14 +1,17 @@
 """SCE's encoders (the paper's section 2), and a head that tells a request from a remark."""
 
 import copy
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, normalize
-from transformers import PreTrainedModel
 
 from contextor.sce.config import EmbeddingConfig
 from contextor.sce.features import NODE_BUCKETS, CodeBatch, TextBatch
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel
 
 _MAX_SHARE = 0.5  # Beside the mean. Maxima vary more, and would drown it.
 
@@ -40,7 +43,7 @@ class PathEncoder(nn.Module):
 
 
 class EmbeddingNetwork(nn.Module):
-    def __init__(self, config: EmbeddingConfig, encoder: PreTrainedModel) -> None:
+    def __init__(self, config: EmbeddingConfig, encoder: "PreTrainedModel") -> None:
         super().__init__()
         self.config, self.encoder = config, encoder
         self.mixes_precision = False
@@ -75,7 +78,7 @@ class EmbeddingNetwork(nn.Module):
             views.append(self.paths(batch, self.words[batch.leaves].float()))
         return normalize(self.fusion(torch.cat(views, 1)).tanh(), dim=1)  # Equation 10.
 
-    def _pooled(self, encoder: PreTrainedModel, batch: TextBatch) -> Tensor:  # [batch, width]
+    def _pooled(self, encoder: "PreTrainedModel", batch: TextBatch) -> Tensor:  # [batch, width]
         # Only the transformer may run in half precision: the rest is cheap.
         with torch.autocast(self.device.type, torch.bfloat16, self.mixes_precision):
             states = encoder(input_ids=batch.pieces, attention_mask=batch.mask).last_hidden_state

@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from contextor.context.callables import Excerpt
-from contextor.devices import Notify, Placed, has_fast_bfloat16
+from contextor.devices import Notify, Placed
+from contextor.inference.int8 import RotatedInt8Linear, has_int8, replace_linears
 from contextor.sce.checkpoint import load_checkpoint
 from contextor.sce.embedder import Embedder, Meaning, Vectors
 
@@ -60,16 +61,14 @@ class Sce:
         return nn.functional.normalize(self._embedder.run(mean), dim=0).cpu().numpy()
 
     def _load(self, device: torch.device) -> Embedder:
-        embedder, self.recipe_vectors, self.fingerprint = load_checkpoint(self._folder)
+        embedder, self.recipe_vectors, self.fingerprint = load_checkpoint(self._folder, True)
         network, (words, self._shared_words) = (
             embedder.network.to(device),
             (self._shared_words, None),
         )
         if words is not None and words.device == network.device and words.equal(network.words):
             network.words.data = words.data
-        if has_fast_bfloat16(device):
-            network.mixes_precision = True
-            for module in network.encoder.modules():
-                if isinstance(module, nn.Linear):
-                    module.bfloat16()
+        if has_int8(device):
+            for encoder in filter(None, [network.encoder, network.token_encoder]):
+                replace_linears(encoder, RotatedInt8Linear)
         return embedder

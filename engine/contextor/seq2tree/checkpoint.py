@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModel
 
 from contextor.grammar.asdl import Grammar
 from contextor.grammar.tokens import Token
+from contextor.inference.encoders import empty_encoder
 from contextor.seq2tree.config import ModelConfig
 from contextor.seq2tree.features import Featurizer
 from contextor.seq2tree.generator import Generator
@@ -35,7 +35,7 @@ def save_checkpoint(generator: Generator, folder: Path) -> None:
     write_folder(folder, files, network.state_dict())
 
 
-def load_checkpoint(folder: Path = SHIPPED) -> Generator:
+def load_checkpoint(folder: Path = SHIPPED, is_for_serving: bool = False) -> Generator:
     """On the CPU, ready to generate. Needs no network."""
     with read_folder(folder, "model.json", "a generator") as files:
         description = json.loads(files["model.json"])
@@ -43,7 +43,7 @@ def load_checkpoint(folder: Path = SHIPPED) -> Generator:
         vocabulary = Vocabulary(grammar, (Token(*token) for token in description["tokens"]))
         tokenizer = Tokenizer.from_buffer(files["tokenizer.json"])
         featurizer = Featurizer(tokenizer, vocabulary, description["tags"])
-        encoder = AutoModel.from_config(AutoConfig.for_model(**description["encoder"]))
+        encoder = empty_encoder(description["encoder"], is_for_serving)
         config = ModelConfig(**description["model"])
         network = Network(config, encoder, vocabulary, len(featurizer.tags))
         network.load_state_dict(weights_in(files), assign=True)

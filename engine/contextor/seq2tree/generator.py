@@ -14,14 +14,16 @@ from contextor.grammar.masks import Masks
 from contextor.grammar.permissions import Allow, Version
 from contextor.grammar.to_ast import to_ast
 from contextor.grammar.transitions import Direction, derivation
-from contextor.seq2tree.features import EncodedSource, Featurizer, batch_sources, batch_trees
-from contextor.seq2tree.network import Memory, Network, log_likelihoods
+from contextor.seq2tree.features import EncodedSource, Featurizer, batch_sources
+from contextor.seq2tree.network import Memory, Network
+from contextor.seq2tree.rescoring import rescore
 from contextor.seq2tree.search import BeamSearch
 from contextor.seq2tree.source import Source, build_source
 from contextor.seq2tree.spelling import SourceSpelling
+from contextor.seq2tree.step import Steps
 
-_BEAM = 6  # In each direction.
-_MARGIN = 9.0
+_BEAM = 4  # In each direction.
+_MARGIN = 6.5
 _LENGTH_POWER = 0.5  # Without it, leaving out half of a request is too cheap.
 
 
@@ -40,8 +42,11 @@ class Generated(NamedTuple):
 
 
 class Generator:
-    def __init__(self, network: Network, featurizer: Featurizer) -> None:
+    def __init__(
+        self, network: Network, featurizer: Featurizer, has_fixed_shapes: bool = False
+    ) -> None:
         self.network = network
+        self._steps = Steps(network, has_fixed_shapes)
         self.featurizer = featurizer
         self._searches: dict[Version | None, BeamSearch] = {}
         self._last: tuple[str, Scope, _Encoded] | None = None
@@ -89,7 +94,7 @@ class Generator:
         if version not in self._searches:
             vocabulary = self.featurizer.vocabulary
             masks = Masks(vocabulary.grammar, version)
-            self._searches[version] = BeamSearch(self.network, vocabulary, masks)
+            self._searches[version] = BeamSearch(self._steps, vocabulary, masks)
         return self._searches[version]
 
     def _encode(self, comment: str, scope: Scope) -> _Encoded:
@@ -101,16 +106,8 @@ class Generator:
         self, trees: list[Tree], source: EncodedSource, memory: Memory
     ) -> list[tuple[int, list[float]]]:
         """Search scores depend on who led the other side, so they don't compare across trees."""
-        if not trees:
-            return []
-        device, count = self.network.device, len(trees)
         encoded = [self.featurizer.encode_tree(tree, source) for tree in trees]
-        batch = batch_trees(encoded, device)
-        memory = Memory(
-            memory.states.expand(count, -1, -1), batch_sources([source] * count, device)
-        )
-        choices = self.network.forced(memory, batch, batch.actions, sharing=False)
-        scores = log_likelihoods(choices, batch, memory.source).sum(-1).tolist()
+        scores = rescore(self.network, memory, encoded)
         return [(len(tree.actions[0]), both) for tree, both in zip(encoded, scores, strict=True)]
 
 

@@ -2,20 +2,23 @@
 and copying. It knows the grammar only as a table of what each field can hold."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import linear
-from transformers import PreTrainedModel
+from torch.nn.functional import embedding, linear
 
 from contextor.grammar.masks import Legal, Masks
 from contextor.grammar.tokens import KINDS, Form, Token, form_of
+from contextor.inference.int8 import Int8Linear, RotatedInt8Linear, replace_linears
 from contextor.seq2tree.config import ModelConfig
 from contextor.seq2tree.decoder import Decoder
 from contextor.seq2tree.features import NO_ACTION, SourceBatch, TreeBatch
 from contextor.seq2tree.transformer import TransformerDecoder
 from contextor.seq2tree.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedModel
 
 # Finite, so that a sum over no usable entry has a gradient of zero and not NaN.
 IMPOSSIBLE = -1e9
@@ -39,7 +42,7 @@ class Network(nn.Module):
     field_forms: Tensor  # [fields, forms], True = admitted
 
     def __init__(
-        self, config: ModelConfig, encoder: PreTrainedModel, vocabulary: Vocabulary, tags: int
+        self, config: ModelConfig, encoder: "PreTrainedModel", vocabulary: Vocabulary, tags: int
     ) -> None:
         super().__init__()
         hidden, grammar = config.hidden, vocabulary.grammar
@@ -57,6 +60,7 @@ class Network(nn.Module):
         self.copied = nn.Linear(hidden, hidden, bias=False)
         self.pointer = nn.Linear(hidden, len(KINDS) * hidden)
         self.decoder: Decoder = DECODERS[config.decoder](config)
+        self.int8_output: Int8Linear | None = None
         masks = Masks(grammar)
         actions, forms = legal_tables([masks.by_type(f) for f in grammar.fields], vocabulary)
         self.register_buffer("field_actions", ~actions * IMPOSSIBLE, persistent=False)
@@ -65,6 +69,12 @@ class Network(nn.Module):
     @property
     def device(self) -> torch.device:
         return self.action_bias.device
+
+    def use_int8(self) -> None:
+        """After this it can be neither trained nor saved."""
+        replace_linears(self.encoder, RotatedInt8Linear)
+        replace_linears(self, Int8Linear)
+        self.int8_output = Int8Linear(self.actions.weight, self.action_bias)
 
     def encode(self, source: SourceBatch) -> Memory:
         words = self.encoder.get_input_embeddings()(source.pieces)
@@ -98,9 +108,11 @@ class Network(nn.Module):
         a second choice doesn't look certain only because the first was impossible.
         """
         batch, steps, hidden = states.shape
-        generate = (
-            linear(states, self.actions.weight, self.action_bias) + self.field_actions[fields]
-        )
+        if self.int8_output:
+            generate = self.int8_output(states)
+        else:
+            generate = linear(states, self.actions.weight, self.action_bias)
+        generate = generate + embedding(fields, self.field_actions)
         queries = self.pointer(states).view(batch, -1, hidden) * hidden**-0.5
         copy = (queries @ memory.states.mT).view(batch, steps, -1)
         forms = memory.source.copy_forms[:, None].expand(-1, steps, -1)
@@ -146,7 +158,7 @@ def _offers(actions: Tensor, source: SourceBatch) -> Tensor:
 
 
 def _embedding(count: int, width: int, padding_idx: int | None = None) -> nn.Embedding:
-    embedding = nn.Embedding(count, width, padding_idx)
+    table = nn.Embedding(count, width, padding_idx)
     with torch.no_grad():
-        embedding.weight *= 0.03
-    return embedding
+        table.weight *= 0.03
+    return table

@@ -13,11 +13,14 @@ from contextor.context.request import Request
 from contextor.context.symbols import Scope
 from contextor.devices import Notify, Placed
 from contextor.grammar.permissions import MODULE_BODY, Allow, Version
+from contextor.inference.int8 import has_int8
 from contextor.seq2tree.checkpoint import load_checkpoint
 from contextor.seq2tree.generator import Generated, Generator
 
 
 class Seq2Tree:
+    stage = "rescoring recipes"
+
     def __init__(self, folder: Path, device: torch.device, notify: Notify) -> None:
         self._generator = Placed(partial(_load, folder), device, notify)
         # The first run is slow, and shows whether the device works.
@@ -36,7 +39,7 @@ class Seq2Tree:
         results = self.generate(request.comment.text, request.scope, request.place.allow, target)
         return [Candidate(r.module, {"generated": 1, **_evidence(r)}) for r in results]
 
-    def judge(self, request: Request, checked: Sequence[Checked]) -> list[dict[str, float]]:
+    def judge(self, request: Request, checked: Sequence[Checked]) -> list[dict[str, float] | None]:
         """Only recipes: it would mark down a call to whatever its input doesn't show."""
         asked = [
             entry.finished.proposed
@@ -44,9 +47,7 @@ class Seq2Tree:
             if "retrieved" in entry.evidence and "generated" not in entry.evidence
         ]
         results = self._generator.run(lambda g: g.score(request.comment.text, request.scope, asked))
-        found = {
-            m: _evidence(r) if r else {"too_long": 1.0} for m, r in zip(asked, results, strict=True)
-        }
+        found = {m: _evidence(r) if r else None for m, r in zip(asked, results, strict=True)}
         return [found.get(entry.finished.proposed, {}) for entry in checked]
 
     def generate(
@@ -56,9 +57,11 @@ class Seq2Tree:
 
 
 def _load(folder: Path, device: torch.device) -> Generator:
-    generator = load_checkpoint(folder)
-    generator.network.to(device)
-    return generator
+    loaded = load_checkpoint(folder, is_for_serving=True)
+    network = loaded.network.to(device)
+    if has_int8(device):
+        network.use_int8()
+    return Generator(network, loaded.featurizer, has_fixed_shapes=device.type == "cuda")
 
 
 def _evidence(result: Generated) -> dict[str, float]:

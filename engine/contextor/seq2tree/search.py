@@ -4,7 +4,8 @@ Both directions advance together, and every hypothesis attends to the other dire
 A finished hypothesis keeps its place in the beam, so a side that ends first still has a leader.
 """
 
-from collections.abc import Sequence
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -18,8 +19,12 @@ from contextor.grammar.permissions import Allow
 from contextor.grammar.tokens import Token
 from contextor.grammar.transitions import Action, Direction, Frontier
 from contextor.seq2tree.features import NO_ACTION, EncodedSource
-from contextor.seq2tree.network import Choices, Memory, Network, legal_tables, token_forms
+from contextor.seq2tree.network import Memory, legal_tables, token_forms
+from contextor.seq2tree.step import Beams, Steps
 from contextor.seq2tree.vocabulary import UNKNOWN, Vocabulary
+
+# Of the margin, for those that still grow behind a finished leader: they can only fall further.
+_ONCE_FINISHED = 0.5
 
 
 class Hypothesis(NamedTuple):
@@ -27,6 +32,7 @@ class Hypothesis(NamedTuple):
     score: float = -torch.inf
     length: int = 0
     last_action: int = NO_ACTION
+    parent: int = 0  # Its place in the beam before that action.
 
 
 class Finished(NamedTuple):
@@ -36,8 +42,8 @@ class Finished(NamedTuple):
 
 
 class BeamSearch:
-    def __init__(self, network: Network, vocabulary: Vocabulary, masks: Masks) -> None:
-        self._network = network
+    def __init__(self, steps: Steps, vocabulary: Vocabulary, masks: Masks) -> None:
+        self._steps = steps
         self._vocabulary = vocabulary
         self._masks = masks
         self._legal_row = lru_cache(maxsize=2048)(self._make_legal_row)
@@ -51,42 +57,32 @@ class BeamSearch:
         margin: float = torch.inf,
     ) -> list[Finished]:
         """Hypotheses whose log-probability falls `margin` below their leader's are dropped."""
-        network, device = self._network, self._network.device
         actions = [*self._vocabulary.actions, *source.extra_ids]
-        ids = self._vocabulary.ids | source.extra_ids
+        ids = ChainMap(self._vocabulary.ids, source.extra_ids)
         extra_forms = token_forms([a for a in source.extra_ids if isinstance(a, Token)])
-        stepper = network.decoder.start(memory.states, beam)
+        step = self._steps.start(memory, beam)
         empty = [Hypothesis(None)] * (beam - 1)
         root = self._vocabulary.grammar.root
         sides = [[Hypothesis(Frontier(root, direction), 0.0), *empty] for direction in Direction]
-        for step in range(network.config.max_steps):
+        for steps_left in range(self._steps.most, 0, -1):
             stop_if_unwanted()
             flat = [*sides[0], *sides[1]]
             frontiers = [h.state if isinstance(h.state, Frontier) else None for h in flat]
             if not any(frontiers):
                 break
-            previous = torch.tensor([h.last_action for h in flat], device=device).view(1, 2, beam)
-            fields = torch.tensor([[f.field.id if f else 0 for f in frontiers]], device=device)
-            leaders = [s[0].length + isinstance(s[0].state, Frontier) for s in sides]
-            inputs = network.embed(previous, fields.view_as(previous), memory)[0]
-            states = stepper.step(inputs, torch.tensor(leaders, device=device))
-            choices = network.choices(states.flatten(0, 1)[None], fields, memory)
-            scores = _action_scores(choices, memory, len(actions)).cpu()
-            steps_left = network.config.max_steps - step
-            scores.masked_fill_(
-                ~self._legal(frontiers, place, steps_left, ids, extra_forms), -torch.inf
+            beams = Beams(
+                [h.parent for h in flat],
+                [h.last_action for h in flat],
+                [f.field.id if f else 0 for f in frontiers],
+                [h.length + bool(f) for h, f in zip(flat, frontiers, strict=True)],
+                [int(bool(f)) for f in frontiers],
             )
-            # A hypothesis that can't grow competes once more, unchanged, through column 0.
-            scores[[frontier is None for frontier in frontiers], 0] = 0
-            scores += torch.tensor([h.score for h in flat])[:, None]
-            best = scores.view(2, -1).topk(beam)
+            legal = self._legal(frontiers, place, steps_left, ids, extra_forms)
+            scores, indices = step.best(beams, [h.score for h in flat], legal)
             sides = [
-                _advance(side, values, indices, actions, margin)
-                for side, values, indices in zip(
-                    sides, best.values.tolist(), best.indices.tolist(), strict=True
-                )
+                _advance(side, values, [divmod(n, step.actions) for n in numbers], actions, margin)
+                for side, values, numbers in zip(sides, scores, indices, strict=True)
             ]
-            stepper.reorder((best.indices // len(actions)).to(device))
         return [
             Finished(hypothesis.state, direction, hypothesis.score)
             for direction in Direction
@@ -99,7 +95,7 @@ class BeamSearch:
         frontiers: Sequence[Frontier | None],
         place: Allow,
         steps_left: int,
-        ids: dict[Action, int],
+        ids: Mapping[Action, int],
         extra_forms: Tensor,
     ) -> Tensor:  # [direction * beam, actions]
         nothing = Legal(frozenset(), frozenset(), False)
@@ -117,30 +113,26 @@ class BeamSearch:
         return known, forms
 
 
-def _action_scores(choices: Choices, memory: Memory, actions: int) -> Tensor:
-    """[direction * beam, actions]: each action's log-probability, all its ways summed."""
-    generate, copy = choices.generate[0], choices.copy[0]
-    total = torch.nn.functional.pad(generate.exp(), (0, actions - generate.shape[1]))
-    # Places that offer nothing have no probability, so they can be added anywhere.
-    total.index_add_(1, memory.source.copy_ids[0].clamp(min=0), copy.exp())
-    return total.clamp(min=1e-30).log()
-
-
 def _advance(
     side: list[Hypothesis],
     scores: list[float],
-    indices: list[int],
+    choices: list[tuple[int, int]],
     actions: list[Action],
     margin: float,
 ) -> list[Hypothesis]:
+    if isinstance(side[choices[0][0]].state, Tree):
+        growing_margin = margin * _ONCE_FINISHED
+    else:
+        growing_margin = margin
     advanced = []
-    for score, index in zip(scores, indices, strict=True):
-        parent, action = side[index // len(actions)], index % len(actions)
-        if not score > scores[0] - margin:
+    for score, (place, action) in zip(scores, choices, strict=True):
+        parent = side[place]
+        is_growing = isinstance(parent.state, Frontier)
+        if not score > scores[0] - (growing_margin if is_growing else margin):
             advanced.append(Hypothesis(None))
         elif isinstance(parent.state, Frontier):
             state = parent.state.apply(actions[action])
-            advanced.append(Hypothesis(state, score, parent.length + 1, action))
+            advanced.append(Hypothesis(state, score, parent.length + 1, action, place))
         else:
-            advanced.append(parent)
+            advanced.append(parent._replace(parent=place))
     return advanced

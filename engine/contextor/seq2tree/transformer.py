@@ -34,10 +34,11 @@ class Layer(nn.Module):
 
     def split(self, states: Tensor) -> Tensor:
         """[..., steps, hidden] to [..., heads, steps, head]."""
-        return states.unflatten(-1, (self.heads, -1)).transpose(-2, -3)  # type: ignore[no-any-return]
+        return states.view(*states.shape[:-1], self.heads, -1).transpose(-2, -3)
 
     def queries_keys_values(self, states: Tensor) -> list[Tensor]:
-        return [self.split(part) for part in self.self_in(self.self_norm(states)).chunk(3, -1)]
+        parts = self.self_in(self.self_norm(states)).view(*states.shape[:2], 3, self.heads, -1)
+        return list(parts.permute(2, 0, 3, 1, 4).unbind())
 
     def source_keys_values(self, memory: Tensor) -> list[Tensor]:
         return [self.split(part) for part in self.source_in(memory).chunk(2, -1)]
@@ -50,12 +51,15 @@ class Layer(nn.Module):
         source: list[Tensor],
         source_mask: Tensor | None,
     ) -> Tensor:
-        fused = own if other is None else own + self.theta * torch.tanh(self.other_gate(other))
-        states = states + self.dropout(self.self_out(fused))
+        fused = own if other is None else own.add(self.other_gate(other).tanh(), alpha=self.theta)
+        states = states + self._dropped(self.self_out(fused))
         queries = self.split(self.source_query(self.source_norm(states)))
         read = _merge(attend(queries, source[0], source[1], source_mask))
-        states = states + self.dropout(self.source_out(read))
-        return states + self.dropout(self.feed_forward(states))  # type: ignore[no-any-return]
+        states = states + self._dropped(self.source_out(read))
+        return states + self._dropped(self.feed_forward(states))
+
+    def _dropped(self, states: Tensor) -> Tensor:
+        return self.dropout(states) if self.training else states
 
 
 class TransformerDecoder(Decoder):
@@ -87,42 +91,76 @@ class TransformerDecoder(Decoder):
             )
         return self.output_norm(states).view_as(inputs)  # type: ignore[no-any-return]
 
-    def start(self, memory: Tensor, beam: int) -> Stepper:
-        return _CachedSteps(self, memory, beam)
+    def branches(self, inputs: Tensor, depths: Tensor, ancestry: Tensor, memory: Tensor) -> Tensor:
+        states = self.input_norm(inputs + self.positions[depths]).flatten(0, 1)[None]
+        visible = _as_bias(ancestry[:, None])
+        for layer in self.stack:
+            queries, keys, values = layer.queries_keys_values(states.view_as(inputs))
+            own = _merge(attend(queries, keys, values, visible)).view_as(states)
+            states = layer.finish(states, own, None, layer.source_keys_values(memory), None)
+        return self.output_norm(states).view_as(inputs)  # type: ignore[no-any-return]
+
+    def start(self, memory: Tensor, source_mask: Tensor, beam: int) -> Stepper:
+        return _CachedSteps(self, memory, source_mask, beam)
 
 
 class _CachedSteps(Stepper):
-    def __init__(self, decoder: TransformerDecoder, memory: Tensor, beam: int) -> None:
-        config = decoder.config
-        self._decoder = decoder
-        self._sources = [layer.source_keys_values(memory) for layer in decoder.stack]
-        self._length = 0
-        # [layers, key or value, direction, beam, heads, steps, head]
-        self._cache = memory.new_empty(
-            config.layers, 2, 2, beam, config.heads, config.max_steps, config.hidden // config.heads
-        )
+    """Every hypothesis of every step has its own slot in the cache, and a mask says which slots
+    are whose ancestors. So reordering the beam moves no keys or values."""
 
-    def step(self, inputs: Tensor, leader_lengths: Tensor) -> Tensor:
-        decoder, now = self._decoder, self._length
-        self._length += 1
-        states = decoder.input_norm(inputs + decoder.positions[now]).flatten(0, 1)[None]
-        visible = torch.arange(now + 1, device=inputs.device) < leader_lengths.flip(0)[:, None]
-        for layer, cache, source in zip(decoder.stack, self._cache, self._sources, strict=True):
+    def __init__(
+        self, decoder: TransformerDecoder, memory: Tensor, source_mask: Tensor, beam: int
+    ) -> None:
+        config, device = decoder.config, memory.device
+        slots, head = config.max_steps * beam, config.hidden // config.heads
+        self._decoder = decoder
+        self._sources = [
+            [part.contiguous() for part in layer.source_keys_values(memory)]
+            for layer in decoder.stack
+        ]
+        self._source_bias = _as_bias(source_mask[:, None, None])
+        self._places = torch.arange(beam, device=device)
+        self._step_of_slot = torch.arange(slots, device=device) // beam
+        self._own_slots = torch.eye(beam, dtype=torch.bool, device=device).expand(2, -1, -1)
+        self._ancestry = torch.zeros(2, beam, slots, dtype=torch.bool, device=device)
+        # For each layer, keys and values: [direction, heads, slots, head].
+        self._caches = [
+            [memory.new_zeros(2, config.heads, slots, head) for _ in range(2)]
+            for _ in decoder.stack
+        ]
+        held = (tensor for pair in (*self._sources, *self._caches) for tensor in pair)
+        self.state = [self._source_bias, self._ancestry, *held]
+
+    def step(
+        self, inputs: Tensor, parents: Tensor, leader_lengths: Tensor, number: Tensor, window: int
+    ) -> Tensor:
+        decoder, beam = self._decoder, inputs.shape[1]
+        slots, used = number * beam + self._places, window * beam
+        visible = self._visible(parents, leader_lengths, slots, used)
+        states = decoder.input_norm(inputs + decoder.positions[number]).flatten(0, 1)[None]
+        for layer, cache, source in zip(decoder.stack, self._caches, self._sources, strict=True):
             # The beam takes the place of the steps axis: [direction, heads, beam, head].
-            queries, *newest = layer.queries_keys_values(states.view_as(inputs))
-            cache[..., now, :] = torch.stack(newest).transpose(2, 3)
-            keys, values = cache[..., : now + 1, :]
-            single = queries.transpose(1, 2).flatten(0, 1)[:, :, None]
-            own = _merge(attend(single, keys.flatten(0, 1), values.flatten(0, 1)))
-            leaders = keys[:, 0].flip(0), values[:, 0].flip(0)
-            other = _merge(attend(queries, *leaders, visible[:, None, None]))
-            states = layer.finish(states, own.view_as(states), other.view_as(states), source, None)
+            queries, keys, values = layer.queries_keys_values(states.view_as(inputs))
+            keys = cache[0].index_copy_(2, slots, keys)[:, :, :used]
+            values = cache[1].index_copy_(2, slots, values)[:, :, :used]
+            both = torch.cat([queries, queries.flip(0)], 2)
+            own, other = _merge(attend(both, keys, values, visible)).chunk(2, 1)
+            own, other = own.reshape_as(states), other.flip(0).view_as(states)
+            states = layer.finish(states, own, other, source, self._source_bias)
         return decoder.output_norm(states).view_as(inputs)  # type: ignore[no-any-return]
 
-    def reorder(self, parents: Tensor) -> None:
-        written = self._cache[..., : self._length, :]
-        directions = torch.arange(2, device=parents.device)[:, None]
-        written.copy_(written[:, :, directions, parents])
+    def _visible(self, parents: Tensor, leader_lengths: Tensor, slots: Tensor, used: int) -> Tensor:
+        """[direction, 1, 2 * beam, used]: to its own hypotheses, and then to the other side's."""
+        ancestry = self._ancestry[..., :used]
+        ancestry.copy_(ancestry.gather(1, parents[..., None].expand_as(ancestry)))
+        ancestry.index_copy_(2, slots, self._own_slots)
+        leaders = ancestry[:, :1] & (self._step_of_slot[:used] < leader_lengths[:, None, None])
+        return _as_bias(torch.cat([ancestry, leaders.expand_as(ancestry)], 1)[:, None])
+
+
+def _as_bias(usable: Tensor) -> Tensor:
+    """Attention would do this to a mask in every layer."""
+    return torch.where(usable, 0.0, -torch.inf)
 
 
 def _merge(heads: Tensor) -> Tensor:

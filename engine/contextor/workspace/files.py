@@ -6,6 +6,7 @@ import stat
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,9 +92,13 @@ def _rules_in(folder: Path) -> list[_Rules]:
     rules = []
     for path in filter(stamp_of, [folder / ".git" / "info" / "exclude", folder / ".gitignore"]):
         with suppress(OSError):
-            lines = filter(_is_pattern, path.read_text("utf-8-sig", "replace").splitlines())
-            rules.append(_Rules(folder, GitIgnoreSpec.from_lines(lines)))
+            rules.append(_Rules(folder, _patterns(path.read_text("utf-8-sig", "replace"))))
     return rules
+
+
+@lru_cache(maxsize=64)  # A small folder is scanned before every request.
+def _patterns(text: str) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(filter(_is_pattern, text.splitlines()))
 
 
 def _is_pattern(line: str) -> bool:

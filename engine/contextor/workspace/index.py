@@ -35,7 +35,7 @@ class Workspace:
         self._texts: dict[Path, str] = {}  # Of the open files.
         self._edited: set[Path] = set()
         self._failures: dict[Path, int] = {}
-        self._new: set[Path] = set()
+        self.has_new_index = False  # One that no request has waited for yet.
         self._reported: set[Path] = set()
         self._openings, self._scanned_at = 0, time.monotonic()
 
@@ -43,11 +43,6 @@ class Workspace:
     def version(self) -> tuple[int, ...]:
         """Differs whenever a search may give something else."""
         return self._openings, *(index.version for index in self.indexes.values())
-
-    @property
-    def has_new_index(self) -> bool:
-        """One that no request has waited for yet."""
-        return bool(self._new)
 
     def set_folders(self, folders: Iterable[Path]) -> None:
         wanted = list(dict.fromkeys(folders))
@@ -98,7 +93,7 @@ class Workspace:
         """Before a request: take in recent changes, but never wait for a large backlog."""
         for path in self._edited - {asking}:
             self._take_text(path)
-        is_new, self._new = bool(self._new), set()
+        is_new, self.has_new_index = self.has_new_index, False
         deadline = time.monotonic() + (_FIRST_WAIT_SECONDS if is_new else _WAIT_SECONDS)
         for index in list(self.indexes.values()):
             with self.guarded(index):
@@ -162,7 +157,7 @@ class Workspace:
             self._notify(f"{folder} can't be indexed, so it is not searched")
             return
         self.indexes[folder] = FolderIndex(folder, self._store(folder), self._sce)
-        self._new.add(folder)
+        self.has_new_index = True
         self._edited |= self._texts.keys()
 
     def _store(self, folder: Path) -> Store:

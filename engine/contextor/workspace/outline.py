@@ -11,13 +11,13 @@ from contextor.context.syntax import (
     ancestors,
     decorators_of,
     field_text,
+    imports_in,
+    is_skipped_on_import,
     parse,
     statements_of,
-    text_of,
 )
 
 _IMPORTS = ("import_statement", "import_from_statement")
-_NOT_ON_IMPORT = ("__main__", "TYPE_CHECKING")
 _NOT_OFFERED = (".setter", ".deleter", "overload", "fixture")
 
 
@@ -44,17 +44,12 @@ def outline_of(text: str) -> Outline:
 def _imported_by(statement: Node) -> list[str]:
     """`from a import b` gives `a` and `a.b`, since `b` may be a module."""
     module = field_text(statement, "module_name")
-    names = [field_text(n, "name") or text_of(n) for n in statement.children_by_field_name("name")]
-    prefix = module + "." * bool(module.strip("."))
-    return [*filter(None, [module]), *(prefix + name for name in names)]
+    return [*filter(None, [module]), *(target for _, target in imports_in(statement))]
 
 
 def _run_on_import(root: Node) -> Iterator[Node]:
-    for node in statements_of(root):
-        if node.type in (*DEFINITIONS, *_IMPORTS):
-            conditions = " ".join(field_text(outer, "condition") for outer in ancestors(node))
-            if not any(word in conditions for word in _NOT_ON_IMPORT):
-                yield node
+    nodes = (node for node in statements_of(root) if node.type in (*DEFINITIONS, *_IMPORTS))
+    return (node for node in nodes if not is_skipped_on_import(ancestors(node)))
 
 
 def _is_offered(node: Node) -> bool:

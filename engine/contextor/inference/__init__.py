@@ -1,0 +1,1 @@
+"""What makes a trained network fast to serve. It knows nothing of comments or code."""

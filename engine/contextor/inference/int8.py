@@ -1,0 +1,78 @@
+"""Matrix products in int8, which x86 CPUs do about twice as fast as float32."""
+
+import math
+import warnings
+from collections.abc import Callable
+from functools import cache
+
+import torch
+from torch import Tensor, nn
+
+_BLOCK = 64
+
+
+def has_int8(device: torch.device) -> bool:
+    """Torch has announced the end of its quantized types, and only x86 builds have FBGEMM."""
+    has_kernels = "fbgemm" in torch.backends.quantized.supported_engines
+    is_wide = bool(torch.cpu.get_capabilities().get("avx2"))
+    return device.type == "cpu" and has_kernels and is_wide and hasattr(torch, "qint8")
+
+
+class Int8Linear(nn.Module):
+    """Each row of the weights has its own scale. Inputs are rounded to 7 bits at every call."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self._packed = _packed(weight.detach().float(), bias)
+        self._product = torch.ops.quantized.linear_dynamic.default
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        # With an eighth bit, AVX2's sums of pairs could overflow.
+        return self._product(inputs, self._packed, True)  # type: ignore[no-any-return]
+
+
+class RotatedInt8Linear(nn.Module):
+    """For pretrained models, where a few inputs are so large that the rest would round to zero.
+
+    Inputs and weights are both turned by a Hadamard matrix, a block at a time. The product stays
+    the same, and each large input is spread over its block. Each token then has its own scale.
+    """
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        self._rotation = _hadamard(math.gcd(weight.shape[1], _BLOCK))
+        self._packed = _packed(self._rotated(weight.detach().float()), None)
+        self._product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default
+        self._bias = None if bias is None else bias.detach().float()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        rotated = self._rotated(inputs)
+        scales = rotated.abs().amax(-1, keepdim=True).clamp_min_(1e-12)
+        outputs: Tensor = self._product(rotated.div_(scales), 1 / 63, 63, self._packed).mul_(scales)
+        return outputs if self._bias is None else outputs.add_(self._bias)
+
+    def _rotated(self, rows: Tensor) -> Tensor:
+        return rows.reshape(-1, len(self._rotation)).mm(self._rotation).view(rows.shape)
+
+
+def _packed(weight: Tensor, bias: Tensor | None) -> object:
+    scales = weight.abs().amax(1).clamp(min=1e-12) / 127
+    zeros = torch.zeros(len(scales), dtype=torch.long)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        rounded = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
+    return torch.ops.quantized.linear_prepack(rounded, None if bias is None else bias.detach())
+
+
+@cache
+def _hadamard(size: int) -> Tensor:
+    if size == 1:
+        return torch.ones(1, 1)
+    return torch.kron(torch.tensor([[1, 1], [1, -1]]) / math.sqrt(2), _hadamard(size // 2))
+
+
+def replace_linears(module: nn.Module, make: Callable[[Tensor, Tensor | None], nn.Module]) -> None:
+    for name, child in list(module.named_children()):
+        if type(child) is nn.Linear:
+            setattr(module, name, make(child.weight, child.bias))
+        else:
+            replace_linears(child, make)

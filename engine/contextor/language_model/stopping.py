@@ -1,0 +1,66 @@
+"""Decide when a request is met. Left alone, a model goes on to demonstrate it, and to a next step.
+
+total = 0              only prepares, so the model goes on
+for n in numbers:
+    total += n         it may stop here
+print(total)           nobody asked: stop, and leave this out
+"""
+
+import ast
+import re
+from collections.abc import Sequence
+
+from contextor.language_model.asking import Asked
+
+_MOST_STEPS, _MOST_BLOCK_STEPS = 4, 6
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_CONTAINERS = ("list", "dict", "set", "defaultdict", "Counter", "deque", "float", "OrderedDict")
+_DEFINING = ("def", "class", "@")
+_LOOPS = ("for", "while", "with", "try", "if")
+
+
+def only_prepares(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Import() | ast.ImportFrom():
+            return True
+        case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
+            if isinstance(value, ast.Call):
+                is_container = ast.unparse(value.func).rpartition(".")[2] in _CONTAINERS
+                is_empty = re.fullmatch(
+                    r"[\w.]+\((list|int|set|float|'-?inf')?\)", ast.unparse(value)
+                )
+                return bool(is_container and is_empty)
+            return not any(
+                isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load) for n in ast.walk(value)
+            )
+    return False
+
+
+def may_begin(word: str, asked: Asked) -> bool:
+    """Models wrap a single statement in a function, and call one that they were to write."""
+    if asked.definition:
+        return word in (*_DEFINING, "async", "import", "from")
+    return asked.block or word not in _DEFINING
+
+
+def is_met(written: Sequence[ast.stmt], has_gap: bool, next_word: str, asked: Asked) -> bool:
+    """`next_word` begins the statement or comment that the model wants to add."""
+    steps = [statement for statement in written if not only_prepares(statement)]
+    has_assigned = any(isinstance(s, ast.Assign | ast.AnnAssign) for s in written)
+    if len(steps) >= (_MOST_BLOCK_STEPS if asked.block else _MOST_STEPS):
+        return True
+    if next_word == "print":
+        return bool(steps or has_assigned) and (not asked.printing or (has_gap and _prints(steps)))
+    if not steps:
+        return has_assigned and next_word == "#" and not asked.block
+    if isinstance(steps[-1], (*_DEFINITIONS, ast.Return, ast.Raise)):
+        return True
+    if asked.block and next_word in _LOOPS and not any(hasattr(s, "body") for s in steps):
+        return False
+    is_a_break = has_gap or next_word == "#"
+    return (is_a_break and len(steps) >= asked.clauses) or next_word in ("assert", *_DEFINING)
+
+
+def _prints(statements: Sequence[ast.stmt]) -> bool:
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    return any(isinstance(node, ast.Name) and node.id == "print" for node in nodes)

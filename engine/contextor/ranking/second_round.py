@@ -1,0 +1,47 @@
+"""When the language model is asked, and what is then weighed.
+
+Its own candidates and the best of the first round are ranked again, by a second set of weights.
+benchmarks/fit_second_round.py writes those.
+"""
+
+import math
+from collections.abc import Mapping
+
+from contextor.candidate import Checked
+from contextor.context.request import Request
+from contextor.language_model.asking import asked_by
+from contextor.ranking.ranker import WEIGHTS, Ranked
+
+SECOND_WEIGHTS = WEIGHTS.with_name("second_round.json")
+SURE = 0.8
+_FINALISTS = 4
+
+
+def needs_a_second_round(request: Request, ranked: Ranked) -> bool:
+    best = max((probability for probability, _ in ranked), default=0)
+    return best < SURE or asked_by(request).block
+
+
+def finalists(ranked: Ranked) -> list[Checked]:
+    return [
+        entry._replace(evidence={**entry.evidence, "first_round": probability})
+        for probability, entry in ranked[:_FINALISTS]
+    ]
+
+
+def second_evidence(request: Request, entry: Checked, verdict: Mapping[str, float]) -> Checked:
+    evidence, body = {**entry.evidence, **verdict}, entry.finished.proposed.body
+    is_written, asked = "written" in evidence, asked_by(request)
+    if (probability := evidence.get("first_round")) is not None:
+        probability = min(max(probability, 1e-3), 1 - 1e-3)
+        evidence |= {
+            "is_finalist": 1,
+            "first_log_odds": math.log(probability / (1 - probability)),
+            "is_agreed": is_written,
+        }
+    evidence |= {
+        "written_block": is_written and asked.block,
+        "written_definition": is_written and asked.definition,
+        "unasked_steps": (len(body) - 1) * (not asked.block),
+    }
+    return entry._replace(evidence={name: float(value) for name, value in evidence.items()})
