@@ -6,6 +6,7 @@ from typing import NamedTuple
 from contextor.calls.proposer import OwnCode
 from contextor.candidate import CandidateSource
 from contextor.devices import Notify, choose_device
+from contextor.inference.threads import leave_cores_free
 from contextor.language_model.service import LanguageModel
 from contextor.pipeline import Pipeline
 from contextor.retrieval.search import RecipeSearch
@@ -31,6 +32,7 @@ class Engine(NamedTuple):
 
 def load_engine(model: str, embedding_model: str, device_name: str, notify: Notify) -> Engine:
     """An empty name is the shipped model."""
+    leave_cores_free()
     device, failures = choose_device(device_name, notify), []
 
     def notify_once(message: str) -> None:  # The second model's failure is no news.

@@ -20,6 +20,8 @@ def serve() -> None:
     # oneDNN keeps a kernel for each shape of batch, by default a thousand, in 200 MB.
     for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(variable, "64")
+    # Torch's threads wait for each other by spinning, which starves one that shares its core.
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     server = ContextorServer()
     server.feature(types.INITIALIZE)(_initialize)
     server.feature(types.WORKSPACE_DID_CHANGE_CONFIGURATION)(_reconfigure)

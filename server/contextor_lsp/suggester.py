@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import logging
 from collections import OrderedDict
 from collections.abc import Callable
@@ -115,15 +116,23 @@ class Suggester:
 def _load(
     models: Models, warn: Callable[[str], None], fail: Callable[[str], None]
 ) -> Engine | None:
+    if gc.get_freeze_count():  # So that an earlier engine can go.
+        gc.unfreeze()
+        gc.collect()
+    gc.disable()  # A collection while torch loads would hold up the event loop.
     try:
         from contextor.engine import load_engine  # Imports torch, which takes seconds.
 
-        return load_engine(*models, warn)
+        engine = load_engine(*models, warn)
+        gc.freeze()  # Or each full collection would walk all of torch and every recipe.
+        return engine
     except ContextorError as error:
         fail(str(error))
     except Exception as error:
         _log.exception("loading failed")
         fail(f"the model could not be loaded: {error}")
+    finally:
+        gc.enable()
     return None
 
 

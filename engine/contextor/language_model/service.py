@@ -21,6 +21,7 @@ from contextor.context.callables import Definition
 from contextor.context.request import Request
 from contextor.devices import Notify
 from contextor.errors import ContextorError
+from contextor.inference.threads import every_core
 from contextor.language_model.files import DEFAULT_SECONDS, folder_of
 from contextor.retrieval.terms import phrasing_terms
 from contextor.sce.service import Sce
@@ -80,7 +81,7 @@ class LanguageModel:
     def guarded(self) -> Iterator[None]:
         """Work that is late or fails ends here, and the request goes on without it."""
         try:
-            with within(self.seconds):
+            with within(self.seconds), every_core():
                 yield
         except Overdue:
             self._late_count += 1
