@@ -86,6 +86,12 @@ def test_reading_a_file_never_harms_it(code):
         check_risks(ast.parse(code), "read the file p", [])
 
 
+def test_a_new_definition_sees_only_the_constants_that_it_names():
+    text = "LIMIT = 3\nRATE = 2\nxs = [1]\n# {}$0"
+    assert prompt_of(text.format("`tax(n)` at RATE")).before.startswith("RATE = 2\nxs")
+    assert prompt_of(text.format("tax on xs at RATE")).before.startswith("LIMIT")
+
+
 def test_the_middle_is_filled_where_the_tokenizer_has_the_marks(qwen):
     _, tokens = load_model(qwen, CPU)
     tokenizer = AutoTokenizer.from_pretrained(qwen)

@@ -106,7 +106,7 @@ class Pipeline:
         with model.guarded():
             deadline = time.monotonic() + _WRITING_SHARE * model.seconds
             writer = model.writer(request)
-            pool.keep(finalists(ranked))
+            pool.keep(finalists(request, ranked))
             known = len(pool.entries)
             self._add(writer.write(deadline), LANGUAGE_MODEL, pool)
             new = self._judged(request, pool.entries[known:], [*self._judges, self._meaning])

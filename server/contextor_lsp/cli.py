@@ -1,6 +1,7 @@
 """The `contextor` command. Each subcommand imports what it needs, since torch takes seconds."""
 
 import argparse
+import gc
 import json
 import sys
 from collections.abc import Sequence
@@ -114,6 +115,7 @@ def _positive(text: str) -> int:
 
 
 def _serve(_: argparse.Namespace) -> None:
+    gc.disable()  # Until the models have loaded. Imports make many objects and little garbage.
     from contextor_lsp.server import serve
 
     serve()

@@ -5,27 +5,32 @@ from typing import NamedTuple
 
 from contextor.checks.names import BUILTINS
 from contextor.context.request import Request
+from contextor.context.symbols import Scope
 from contextor.grammar.tokens import is_identifier
 
-_KINDS = r"(?:func|function|method|helper|(?:data|sub)?class|enum|decorator|generator)"
+_KINDS = (
+    r"(?:func|function|method|helper|(?:data|sub)?class|enum|decorator|generator|context manager)"
+)
 _MAY_DEFINE = re.compile(
-    rf"(?i)\b({_KINDS}|context manager|property|recursive|takes|returns|returning)\b|^\w+_\w+\b"
+    rf"(?i)\b({_KINDS}|property|recursive|takes|returns|returning)\b|^\w+_\w+\b"
 )
 _NO_NAME = rf"(?i){_KINDS}|that|which|it|and"
 _USING = "the|this|its|each|an?|of|to|by|in|on|with|from|for|call|use|using|run|apply|get|map|print"
 # "A helper that ...", "Stack class with ...", but not "call the helper" or "class of the node".
 _DEFINES = re.compile(
-    r"(?i)(?:def|implement)\s|(?:define|write) \w+ (?:taking|that|which)\b|\w+ subclass of |"
+    r"(?i)(?:def|implement)\s|(?:define|write) \w+ (?:taking|that|which)\b|"
+    r"(?!is |check |test |if |whether )(?:\w+ ){0,2}(?-i:[A-Z])\w+,? subclass of |"
     r"(?:(?:write|define|make|create|add|need) )?(?:an? )?"
     rf"(?:(?!(?:{_USING})\b)\w+ ){{0,2}}"
     rf"{_KINDS}\b(?! (?:names?|of|call|results?|expression|values?|members?)\b)"
 )
 # "clamp(x, low)", "to_roman converts ...", but not "max_size is ...".
 _SIGNATURE = re.compile(
-    r"(?:\w+ )?(\w+)(?:\([\w, =*]*\)|,? (?:takes|returns) )"
+    rf"(?:\w+ |{_KINDS} )?(\w+)(?:\([\w, =*]*\)|,? (?:takes|returns) )"
     r"|(\w+_\w+) (?:should (?!be|hold|have|equal|contain)"
     r"|(?!(?:i|ha|a|hold|equal|get|contain)s )\w+s )"
 )
+_NOT_PLAIN = re.compile(r"async|class|context manager|decorated|cache\b|memoi|@")
 _CLAUSE_END = re.compile(r"(?:[,;]| and| then)+ ")
 _REPEATING = re.compile(
     r"(?i)\b(loop\w*|iterat\w+|go (through|over)|walk|for (each|every)|while|until|keep \w+ing"
@@ -46,13 +51,14 @@ class Asked(NamedTuple):
 
 
 def asked_by(request: Request) -> Asked:
-    text, is_whole = request.comment.text, not (request.lead or request.is_for_a_body)
-    name = _new_signature(request) * is_whole
+    text = request.comment.text.replace("`", "")
+    is_whole = not (request.lead or request.is_for_a_body)
+    name = _new_signature(text, request.scope) * is_whole
     definition = is_whole and bool(_DEFINES.match(text) or name)
     may_be_long = is_whole and bool(_MAY_DEFINE.search(text) or _REPEATING.search(text))
     return Asked(
         definition,
-        name * (name.islower() and "async" not in text and "class" not in text),
+        name * (name.islower() and not _NOT_PLAIN.search(text)),
         len(_CLAUSE_END.split(text)),
         definition or may_be_long or request.is_for_a_body,
         bool(_PRINTING.search(text)),
@@ -60,8 +66,7 @@ def asked_by(request: Request) -> Asked:
     )
 
 
-def _new_signature(request: Request) -> str:
-    text, scope = request.comment.text, request.scope
+def _new_signature(text: str, scope: Scope) -> str:
     if not (signature := _SIGNATURE.match(text)) or text.startswith(("call ", "run ")):
         return ""
     name = signature[1] or signature[2]

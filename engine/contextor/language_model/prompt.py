@@ -13,6 +13,7 @@ from contextor.context.callables import Definition
 from contextor.context.lines import indent_of, is_code
 from contextor.context.place import FUNCTIONS
 from contextor.context.request import Request
+from contextor.language_model.asking import asked_by
 
 INDENT = "    "
 _LONGEST_LINE, _LONGEST_DOCSTRING = 240, 1200
@@ -49,7 +50,8 @@ def build_prompt(
     if start:
         starts = (node.lineno - 1 for node in statements)
         start = min([end, *(n for n in starts if n >= start + -start % _STRIDE)])
-    lines = [*stubs, *(far[n] for n in sorted(far) if n < start), *map(line, range(start, end))]
+    near = sorted(set(range(start, end)).difference(_distracting_lines(request)))
+    lines = [*stubs, *(far[n] for n in sorted(far) if n < start), *map(line, near)]
     lines += asking
     first_after = comment.last_line + 1 + bool(request.lead)
     below = map(line, range(first_after, min(first_after + _LINES_AFTER, len(place.lines))))
@@ -93,6 +95,17 @@ def _needed_lines(request: Request, statements: Sequence[ast.stmt]) -> Iterator[
         yield next((n for n in lines if assigning.match(request.place.lines[n])), number)
     imports = (s for s in request.place.module.body if isinstance(s, ast.Import | ast.ImportFrom))
     yield from (statement.lineno - 1 for statement in imports)
+
+
+def _distracting_lines(request: Request) -> Iterator[int]:
+    """A small model works any constant that it sees into a new definition."""
+    if not asked_by(request).definition:
+        return
+    mentioned = {m.symbol.name for m in request.mentions.of_symbols.values() if m.is_exact}
+    for statement in request.place.module.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Constant()) if name not in mentioned:
+                yield from range(statement.lineno - 1, statement.end_lineno or 0)
 
 
 def _within(texts: Iterable[str], room: int, count: Callable[[str], int]) -> list[str]:

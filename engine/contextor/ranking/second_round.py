@@ -22,11 +22,20 @@ def needs_a_second_round(request: Request, ranked: Ranked) -> bool:
     return best < SURE or asked_by(request).block
 
 
-def finalists(ranked: Ranked) -> list[Checked]:
+def finalists(request: Request, ranked: Ranked) -> list[Checked]:
+    if asked_by(request).definition:
+        ranked = [pair for pair in ranked if _defines_what_is_named(pair[1], request)]
     return [
         entry._replace(evidence={**entry.evidence, "first_round": probability})
         for probability, entry in ranked[:_FINALISTS]
     ]
+
+
+def _defines_what_is_named(entry: Checked, request: Request) -> bool:
+    name = getattr(entry.finished.proposed.body[-1], "name", None)
+    return any(word.text == name for word in request.mentions.words) or (
+        f"{name}(" in request.comment.text
+    )
 
 
 def second_evidence(request: Request, entry: Checked, verdict: Mapping[str, float]) -> Checked:
