@@ -9,7 +9,7 @@ from contextor.context.request import read
 from contextor.ranking.lexicon import learn_lexicon
 from contextor.recipes.corpus import parse_recipe
 from contextor.retrieval.search import RecipeSearch
-from shipped import shipped_sce
+from shipped import shipped_engine, shipped_sce
 from test_edits import Predicts, pipeline_of
 
 
@@ -127,3 +127,8 @@ def test_without_reranking_the_sources_order_stands():
     request = request_for("raw_name = input()\nother = input()", "print the name")
     assert pipeline.suggest(request, 1)[0].code == "print(raw_name)"
     assert pipeline.suggest(request, 1, rerank=False)[0].code == "print(other)"
+
+
+def test_the_length_of_a_plural_of_unknown_type_is_one_number():
+    request = read("def f(parcels):\n    # length of parcels\n", 1)
+    assert shipped_engine().pipeline.suggest(request, 1)[0].code.endswith("= len(parcels)")

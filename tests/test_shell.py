@@ -1,5 +1,6 @@
 """`contextor suggest`, with the shipped weights."""
 
+import io
 import json
 
 import pytest
@@ -22,6 +23,13 @@ def test_a_files_names_are_used_and_it_is_not_changed(tmp_path, capsys, encoding
     assert main(["suggest", "--file", str(tmp_path / "a.py"), *where]) == 0
     assert "key=lambda user: user['age'])" in capsys.readouterr().out
     assert (tmp_path / "a.py").read_bytes() == saved
+
+
+def test_code_is_printed_as_utf_8_in_any_locale(monkeypatch):
+    monkeypatch.setattr("sys.stdout", stream := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert main(["suggest", "print 'Zoë'"]) == 0
+    stream.flush()
+    assert "Zoë".encode() in stream.buffer.getvalue()
 
 
 def test_json_has_imports_sources_and_scores(capsys):

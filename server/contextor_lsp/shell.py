@@ -1,7 +1,9 @@
 """`contextor suggest`: the editor's suggestions, printed."""
 
 import argparse
+import io
 import json
+import sys
 import tokenize
 from collections.abc import Callable
 from pathlib import Path
@@ -32,6 +34,8 @@ def print_suggestions(options: argparse.Namespace, notify: Callable[[str], None]
     target = target_version("", options.workspace or Path.cwd())
     engine.language_model.loaded()  # Python may crash if it exits while torch works.
     suggestions = pipeline.suggest(request, options.n, target)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # It is Python source, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8")
     if options.json:
         print(json.dumps(list(map(_fields, suggestions))))
     elif suggestions:

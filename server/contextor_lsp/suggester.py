@@ -18,6 +18,7 @@ from contextor.context.request import read
 from contextor.errors import ContextorError
 from contextor.grammar.permissions import Version
 from contextor.stages import stage
+from contextor_lsp.preloading import preload_torch
 
 if TYPE_CHECKING:
     from contextor.candidate import Suggestion
@@ -121,6 +122,7 @@ def _load(
         gc.collect()
     gc.disable()  # A collection while torch loads would hold up the event loop.
     try:
+        preload_torch()
         from contextor.engine import load_engine  # Imports torch, which takes seconds.
 
         engine = load_engine(*models, warn)

@@ -86,9 +86,13 @@ export class CodeServer {
     return file ? readFile(path.join(logs, file), "utf8") : "";
   }
 
+  /** The window is a remote one, so settings that belong to a machine have a file of their own. */
   async userSettings(): Promise<Settings> {
-    const text = await readFile(path.join(this.home, "User", "settings.json"), "utf8");
-    return JSON.parse(text) as Settings;
+    const read = async (folder: string) => {
+      const file = path.join(this.home, folder, "settings.json");
+      return JSON.parse(await readFile(file, "utf8").catch(() => "{}")) as Settings;
+    };
+    return { ...(await read("User")), ...(await read("Machine")) };
   }
 
   private async writeSettings(settings: Settings): Promise<void> {

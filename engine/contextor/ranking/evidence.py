@@ -20,6 +20,7 @@ LEXICON = WEIGHTS.with_name("lexicon.json")
 _LITERALS = ("string", "name", "number")
 _NEAR = 6
 _MEASURE_OF = re.compile(r"(?i)(?:\w+ ){0,2}?(length|size|count|number|total|sum) of ")
+_ONLY_A_MEASURE = re.compile(r"(?i)(get )?(the )?(length|size|number) of (the )?\S+")
 _SEVERAL = re.compile(r"(?i)\b(each|every|all|per|by|(list|dict) of)\b")
 
 
@@ -29,10 +30,13 @@ class FitJudge:
     def __init__(self) -> None:
         self._lexicon = Lexicon(*json.loads(LEXICON.read_bytes()))
 
-    def judge(self, request: Request, checked: Sequence[Checked]) -> list[dict[str, float]]:
+    def judge(self, request: Request, checked: Sequence[Checked]) -> list[dict[str, float] | None]:
         wants_one = _asks_for_one_value(request.comment.text)
+        is_certain = wants_one and _ONLY_A_MEASURE.fullmatch(request.comment.text)
         return [
-            _fit(entry.finished, request.mentions, self._lexicon)
+            None
+            if is_certain and _gives_many(entry.finished.proposed)
+            else _fit(entry.finished, request.mentions, self._lexicon)
             | {"distant_names": _distance(entry.finished.proposed, request.mentions)}
             | {"many_for_one": int(wants_one and _gives_many(entry.finished.proposed))}
             for entry in checked
