@@ -92,6 +92,24 @@ def test_a_new_definition_sees_only_the_constants_that_it_names():
     assert prompt_of(text.format("tax on xs at RATE")).before.startswith("LIMIT")
 
 
+@pytest.mark.parametrize(
+    ("comment", "is_a_definition"),
+    [
+        ("Stack class with push and pop", True),
+        ("to_roman converts a number", True),
+        ("is Stack a subclass of list", False),
+        ("average per class", False),
+        ("count method calls", False),
+        ("payment method counts", False),
+        ("max_size is 5", False),
+        ("len(rows), as text", False),
+    ],
+)
+def test_which_comments_ask_for_a_definition(comment, is_a_definition):
+    request = request_at(f"rows = [{{'method': 'card'}}]\n# {comment}$0")
+    assert asked_by(request).definition == is_a_definition
+
+
 def test_the_middle_is_filled_where_the_tokenizer_has_the_marks(qwen):
     _, tokens = load_model(qwen, CPU)
     tokenizer = AutoTokenizer.from_pretrained(qwen)

@@ -15,7 +15,10 @@ _MAY_DEFINE = re.compile(
     rf"(?i)\b({_KINDS}|property|recursive|takes|returns|returning)\b|^\w+_\w+\b"
 )
 _NO_NAME = rf"(?i){_KINDS}|that|which|it|and"
-_USING = "the|this|its|each|an?|of|to|by|in|on|with|from|for|call|use|using|run|apply|get|map|print"
+_USING = (
+    "the|this|its|each|every|per|an?|and|or|of|to|by|in|on|with|from|for"
+    "|call|use|using|run|apply|get|map|print|random"
+)
 # "A helper that ...", "Stack class with ...", but not "call the helper" or "class of the node".
 _DEFINES = re.compile(
     r"(?i)(?:def|implement)\s|(?:define|write) \w+ (?:taking|that|which)\b|"
@@ -54,7 +57,7 @@ def asked_by(request: Request) -> Asked:
     text = request.comment.text.replace("`", "")
     is_whole = not (request.lead or request.is_for_a_body)
     name = _new_signature(text, request.scope) * is_whole
-    definition = is_whole and bool(_DEFINES.match(text) or name)
+    definition = is_whole and bool(name or (_DEFINES.match(text) and not _is_a_key(request)))
     may_be_long = is_whole and bool(_MAY_DEFINE.search(text) or _REPEATING.search(text))
     return Asked(
         definition,
@@ -64,6 +67,12 @@ def asked_by(request: Request) -> Asked:
         bool(_PRINTING.search(text)),
         request.is_for_a_body or bool(re.search(r"(?i)\breturn", text)),
     )
+
+
+def _is_a_key(request: Request) -> bool:
+    """As "class" is in "add a class column", where the file has such a column or key."""
+    members = (mention.symbol.name for mention in request.mentions.of_members.values())
+    return any(re.fullmatch(_KINDS, name.lower()) for name in members)
 
 
 def _new_signature(text: str, scope: Scope) -> str:
