@@ -16,7 +16,13 @@ from contextor.documentation import documentation_of
 from contextor.grammar.permissions import Version
 from contextor.language_model.service import LanguageModel
 from contextor.pool import Pool
-from contextor.ranking.confidence import CONFIDENT, Calibration, Setting, may_be_shown
+from contextor.ranking.confidence import (
+    CONFIDENT,
+    Calibration,
+    Setting,
+    asks_for_nothing,
+    may_be_shown,
+)
 from contextor.ranking.evidence import FitJudge
 from contextor.ranking.meaning import MeaningJudge
 from contextor.ranking.ranker import Ranked, Ranker
@@ -119,7 +125,7 @@ class Pipeline:
 
     def is_silent(self, request: Request) -> bool:
         """Whether no suggestion for it could be confident."""
-        return Setting(request, self._sce).asks_for_nothing
+        return asks_for_nothing(request, self._sce)
 
     def _add(self, candidates: Iterable[Candidate], source: str, pool: Pool) -> None:
         for candidate in candidates:

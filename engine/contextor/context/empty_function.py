@@ -25,6 +25,7 @@ from contextor.context.lines import (
     plain_lines,
     with_insertions,
 )
+from contextor.context.place import FUNCTIONS
 from contextor.context.request import LONGEST_COMMENT, Request, read
 
 _HEADER = re.compile(r"\s*(async\s+)?def\s")
@@ -89,6 +90,5 @@ def _function_from(
     for end in islice(chain(ends, [last]), _MOST_TRIES):
         with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
             module = parse_quietly("\n".join(["if 1:" if depth else "", *lines[first:end]]))
-            kinds = ast.FunctionDef | ast.AsyncFunctionDef
-            return next((node for node in ast.walk(module) if isinstance(node, kinds)), None)
+            return next((node for node in ast.walk(module) if isinstance(node, FUNCTIONS)), None)
     return None

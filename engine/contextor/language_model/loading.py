@@ -1,6 +1,5 @@
 """Load a causal language model from a folder: safetensors only, and none of its own code."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -72,18 +71,16 @@ def _pretrained(folder: Path, device: torch.device) -> PreTrainedModel:
     if not getattr(config, "transformers_weights", ".safetensors").endswith(".safetensors"):
         raise ContextorError("its configuration names weights that are not safetensors")
     kind: Any = MODEL_FOR_CAUSAL_LM_MAPPING[type(config)]
-    load = partial(
-        kind.from_pretrained,
-        folder,
-        local_files_only=True,
-        trust_remote_code=False,
-        use_safetensors=True,
-        attn_implementation="sdpa" if kind._supports_sdpa else "eager",
-        dtype="auto" if has_int8(device) else _number_type(device),
-        output_loading_info=True,
-    )
     with TORCH_DEFAULTS:
-        model, report = load()
+        model, report = kind.from_pretrained(
+            folder,
+            local_files_only=True,
+            trust_remote_code=False,
+            use_safetensors=True,
+            attn_implementation="sdpa" if kind._supports_sdpa else "eager",
+            dtype="auto" if has_int8(device) else _number_type(device),
+            output_loading_info=True,
+        )
     if report["missing_keys"]:  # They would be left random.
         raise ContextorError(f"its weights lack {min(report['missing_keys'])}")
     return model  # type: ignore[no-any-return]

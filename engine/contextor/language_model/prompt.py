@@ -37,9 +37,9 @@ def build_prompt(
     place, comment = request.place, request.comment
 
     def line(number: int) -> str:
-        return _respaced(place.lines[number][:_LONGEST_LINE], request.style.indent_unit)
+        return respaced(place.lines[number][:_LONGEST_LINE], request.style.indent_unit)
 
-    level = -(-len(_respaced(place.indent + "#", request.style.indent_unit)[:-1]) // len(INDENT))
+    level = -(-len(respaced(place.indent + "#", request.style.indent_unit)[:-1]) // len(INDENT))
     end, asking = _asking_lines(request, level)
     statements = [node for node in ast.walk(place.module) if isinstance(node, ast.stmt)]
     far = {n: _abridged(line(n)) for n in _needed_lines(request, statements) if n < end}
@@ -71,7 +71,7 @@ def _asking_lines(request: Request, level: int) -> tuple[int, list[str]]:
         return comment.first_line, [f"{margin}# {comment.text}", *begun]
     first, written = owner.lineno - 1, request.place.lines
     lines = [
-        _respaced(text, request.style.indent_unit) for text in written[first : comment.first_line]
+        respaced(text, request.style.indent_unit) for text in written[first : comment.first_line]
     ]
     if sum(map(len, lines)) > _LONGEST_DOCSTRING:
         words = comment.text[:_LONGEST_DOCSTRING].replace('"', "'").replace("\\", "")
@@ -117,7 +117,7 @@ def _within(texts: Iterable[str], room: int, count: Callable[[str], int]) -> lis
     return kept
 
 
-def _respaced(line: str, unit: str) -> str:
+def respaced(line: str, unit: str) -> str:
     indent = indent_of(line)
     return (indent.replace(unit, INDENT).expandtabs(len(INDENT)) + line[len(indent) :]).rstrip()
 

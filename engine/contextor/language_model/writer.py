@@ -18,7 +18,7 @@ from contextor.context.request import Request
 from contextor.language_model.asking import asked_by
 from contextor.language_model.decoding import Draft, Rules, decode, parsed
 from contextor.language_model.network import Network
-from contextor.language_model.prompt import INDENT, build_prompt
+from contextor.language_model.prompt import INDENT, build_prompt, respaced
 from contextor.language_model.stopping import is_met, may_begin, only_prepares
 from contextor.language_model.tidying import tidied
 from contextor.language_model.tokens import Tokens
@@ -112,8 +112,8 @@ class Writer:
             return f" {code}"
         if (assigned := _ASSIGNED.match(code)) and "\n" not in code and self._is_new(assigned[1]):
             code = self._usual_name + code.removeprefix(assigned[1])
-        unit = re.escape(self._request.style.indent_unit)
-        code = re.sub(rf"(?m)^(?:{unit})+", lambda m: re.sub(unit, INDENT, m[0]), code)
+        unit = self._request.style.indent_unit
+        code = "\n".join(respaced(line, unit) for line in code.split("\n"))
         return "\n" + indented(code, INDENT * self.prompt.level, "\n")
 
     def _is_new(self, name: str) -> bool:

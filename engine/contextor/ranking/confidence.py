@@ -25,12 +25,16 @@ _SUREST_ASKING = 4.0
 _EXPLAINING = -1.0  # Log-odds. About 1% of the development requests are below it.
 
 
+def asks_for_nothing(request: Request, sce: "Sce") -> bool:
+    return is_no_request(request) or sce.comment(request.comment.text).asks < _EXPLAINING
+
+
 class Setting:
     """What one request's suggestions have in common."""
 
     def __init__(self, request: Request, sce: "Sce") -> None:
         vector, self._asks = sce.comment(request.comment.text)
-        self.asks_for_nothing = is_no_request(request) or self._asks < _EXPLAINING
+        self._asks_for_nothing = asks_for_nothing(request, sce)
         self._next = next_statement(request)
         self._words = len(request.mentions.words)
         self._terms = phrasing_terms(request.comment.text)
@@ -40,7 +44,7 @@ class Setting:
         self._below_similarity = float(sce.codes([self._below])[0] @ vector) if self._below else 0
 
     def is_unwanted(self, finished: Finished) -> bool:
-        return self.asks_for_nothing or repeats(finished, self._next)
+        return self._asks_for_nothing or repeats(finished, self._next)
 
     def signs(self, probability: float, evidence: Mapping[str, float]) -> dict[str, float]:
         probability = min(max(probability, 1e-4), 1 - 1e-4)
