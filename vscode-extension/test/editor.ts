@@ -219,6 +219,12 @@ export class Editor {
     await this.page.getByRole("button", { name, exact: true }).click();
   }
 
+  /** A finished progress notification stays for a moment, and has such a button too. */
+  async cancel(title: string): Promise<void> {
+    const notification = this.page.getByRole("dialog", { name: title });
+    await notification.getByRole("button", { name: "Cancel", exact: true }).click();
+  }
+
   async waitForSetting(key: string): Promise<void> {
     await this.page.locator(`.settings-editor [data-key="${key}"]`).waitFor();
   }

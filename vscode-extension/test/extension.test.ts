@@ -140,7 +140,7 @@ test("a GPU gets one offer, and only a finished download changes the setting", a
     assert.deepEqual(await contextor.calls(), [["serve"]]);
     await download();
     await editor.waitForNotification("1.00 GB of 3.10 GB");
-    await editor.clickButton("Cancel");
+    await editor.cancel("Downloading acme/coder");
     await editor.waitForLog(/The download was cancelled/);
 
     await editor.runCommand("Contextor: Restart Server");
