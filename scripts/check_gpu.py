@@ -86,7 +86,7 @@ def losses(device: torch.device, examples: list[Example]) -> list[float]:
     config = config.model_copy(update={"sharing": 1})
     without_sampling = config.model_copy(update={"lambda1": 1, "lambda2": 0})
     network = generator.network.to(device)
-    encoded = encode(examples, generator.featurizer, network.config.max_steps)
+    encoded = encode(examples, generator.featurizer, network.config)
     sources = batch_sources([source for source, _ in encoded], device)
     trees = batch_trees([tree for _, tree in encoded], device)
     optimizers, history = make_optimizers(network, config), []

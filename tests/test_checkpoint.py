@@ -16,14 +16,16 @@ from tiny import tiny_generator
 
 # Stands for what users have trained. Never regenerate it: add a folder for each new format.
 FORMAT_1 = Path(__file__).with_name("checkpoints") / "format-1"
+FORMAT_2 = FORMAT_1.with_name("format-2")  # An LSTM, with separate heads.
 
 
 def best_code(generator, comment):
     return ast.unparse(generator.generate(comment, Scope(), MODULE_BODY)[0].module)
 
 
-def test_format_1_opens_and_answers():
-    generator = load_checkpoint(FORMAT_1)
+@pytest.mark.parametrize("folder", [FORMAT_1, FORMAT_2], ids=["1", "2"])
+def test_each_format_opens_and_answers(folder):
+    generator = load_checkpoint(folder)
     assert best_code(generator, "length of `parcels`") == "len(parcels)"
     assert best_code(generator, "sort `rows`") == "sorted(rows)"
 

@@ -14,9 +14,13 @@ from contextor.context.lines import with_insertions
 from contextor.context.request import read
 from contextor.context.symbols import Scope
 from contextor.devices import CPU
+from contextor.grammar.asdl import python_grammar
 from contextor.grammar.from_ast import from_ast
-from contextor.grammar.permissions import MODULE_BODY
+from contextor.grammar.masks import Masks
+from contextor.grammar.permissions import FUNCTION_BODY, MODULE_BODY
+from contextor.grammar.reversal import Backwards, Reversed, any_field, reversed_derivation
 from contextor.grammar.to_ast import to_ast
+from contextor.grammar.transitions import Direction
 from contextor.seq2tree.features import batch_sources, batch_trees
 from contextor.seq2tree.generator import Generator
 from contextor.seq2tree.network import Memory, log_likelihoods
@@ -34,11 +38,23 @@ def without_gradients():
         yield
 
 
+LSTM = {"decoder": "lstm", "separate_heads": True}
+VARIANTS = {
+    "transformer": {},
+    "lstm": LSTM,
+    "one direction": {"directions": 1},
+    "one lstm": {**LSTM, "directions": 1},
+    "reversed": {"order": "reversed"},
+}
+each_decoder = pytest.mark.parametrize("shape", [{}, LSTM], ids=["transformer", "lstm"])
+each_variant = pytest.mark.parametrize("shape", VARIANTS.values(), ids=VARIANTS)
+
+
 def encoded(generator, comment, code):
     featurizer = generator.featurizer
     source = featurizer.encode_source(build_source(comment, Scope()))
     tree = from_ast(ast.parse(code), featurizer.vocabulary.grammar)
-    return source, featurizer.encode_tree(tree, source)
+    return source, featurizer.encode_tree(tree, source, generator.network.config)
 
 
 def forced_scores(network, pairs, sharing):
@@ -48,8 +64,9 @@ def forced_scores(network, pairs, sharing):
     return log_likelihoods(choices, trees, sources)
 
 
-def test_padding_changes_no_score():
-    generator = tiny_generator()
+@each_variant
+def test_padding_changes_no_score(shape):
+    generator = tiny_generator(**shape)
     short = encoded(generator, "length of `parcels`", "af(parcels)")
     long = encoded(
         generator, "sort the `rows` and print 'done' 3 times", "af(rows, 'done', [3, 1])"
@@ -59,8 +76,9 @@ def test_padding_changes_no_score():
     assert torch.allclose(alone.sum(-1), padded.sum(-1), atol=1e-4)
 
 
-def test_a_direction_sees_the_others_past_only_when_sharing():
-    decoder = tiny_generator().network.decoder
+@each_decoder
+def test_a_direction_sees_the_others_past_only_when_sharing(shape):
+    decoder = tiny_generator(**shape).network.decoder
     inputs, memory = torch.randn(1, 2, 5, 16), torch.randn(1, 3, 16)
     changed = inputs.clone()
     changed[0, 1, 2] = torch.randn(16)
@@ -74,8 +92,9 @@ def test_a_direction_sees_the_others_past_only_when_sharing():
     assert moved(sharing=False) == [False] * 5
 
 
-def test_cached_steps_match_the_full_pass_through_reordering():
-    decoder = tiny_generator().network.decoder
+@each_decoder
+def test_cached_steps_match_the_full_pass_through_reordering(shape):
+    decoder = tiny_generator(**shape).network.decoder
     inputs, memory = torch.randn(1, 2, 6, 16), torch.randn(1, 3, 16)
     full = decoder(inputs, memory, torch.ones(1, 3, dtype=torch.bool), True)[0]
     stepper = decoder.start(memory, torch.ones(1, 3, dtype=torch.bool), beam=3)
@@ -87,8 +106,9 @@ def test_cached_steps_match_the_full_pass_through_reordering():
         assert torch.allclose(states[:, 0], full[:, step], atol=1e-5)
 
 
-def test_a_finished_leader_is_seen_only_up_to_its_length():
-    decoder = tiny_generator().network.decoder
+@each_decoder
+def test_a_finished_leader_is_seen_only_up_to_its_length(shape):
+    decoder = tiny_generator(**shape).network.decoder
     inputs, memory = torch.randn(3, 2, 1, 16), torch.randn(1, 3, 16)
 
     def last_state(after_the_end):
@@ -102,17 +122,19 @@ def test_a_finished_leader_is_seen_only_up_to_its_length():
     assert torch.allclose(last_state(torch.randn(1, 16)), last_state(torch.randn(1, 16)))
 
 
-def test_fixed_shapes_find_the_same_trees_from_one_source_to_the_next():
-    free = tiny_generator(max_steps=12)
+@each_variant
+def test_fixed_shapes_find_the_same_trees_from_one_source_to_the_next(shape):
+    free = tiny_generator(max_steps=12, **shape)
     fixed = Generator(free.network, free.featurizer, has_fixed_shapes=True)
     for comment in ("sum of `af` 'x' 7", "print the " * 50, "sort `rows`"):
         ours, theirs = (g.generate(comment, Scope(), MODULE_BODY) for g in (fixed, free))
         assert [ast.dump(r.module) for r in ours] == [ast.dump(r.module) for r in theirs] != []
 
 
-def test_a_step_asks_the_host_for_nothing():
+@each_decoder
+def test_a_step_asks_the_host_for_nothing(shape):
     """A CUDA graph could not hold it. Tensors on the meta device have no values to ask for."""
-    generator, meta = tiny_generator(), torch.device("meta")
+    generator, meta = tiny_generator(**shape), torch.device("meta")
     source = generator.featurizer.encode_source(build_source("sort `rows`", Scope()))
     memory = Memory(
         torch.empty(1, len(source.pieces), 16, device=meta), batch_sources([source], meta)
@@ -120,8 +142,9 @@ def test_a_step_asks_the_host_for_nothing():
     assert FixedStep(generator.network.to(meta), memory, beam=3)._run().shape == (2, 2, 3)
 
 
-def test_trees_that_share_beginnings_score_as_they_do_alone():
-    generator = tiny_generator()
+@each_variant
+def test_trees_that_share_beginnings_score_as_they_do_alone(shape):
+    generator = tiny_generator(**shape)
     codes = ("af(parcels)", "af(parcels, 1)", "bf(parcels)", "parcels", "af(parcels)")
     pairs = [encoded(generator, "length of `parcels`", code) for code in codes]
     memory = generator.network.encode(batch_sources([pairs[0][0]], CPU))
@@ -137,9 +160,74 @@ def test_search_scores_match_teacher_forcing():
     memory = network.encode(batch_sources([source], CPU))
     finished = generator.search().run(memory, source, MODULE_BODY, beam=20)
     assert len(finished) == 40
-    for tree, direction, score in finished:
-        [forced] = forced_scores(network, [(source, featurizer.encode_tree(tree, source))], False)
+    for tree, direction, score, _ in finished:
+        pair = source, featurizer.encode_tree(tree, source, network.config)
+        [forced] = forced_scores(network, [pair], False)
         assert score == pytest.approx(forced[direction].sum().item(), abs=1e-3)
+
+
+@each_decoder
+def test_one_direction_searches_alone(shape):
+    generator = tiny_generator(directions=1, max_steps=12, **shape)
+    results = generator.generate("sum of `af` 'x' 7", Scope(), MODULE_BODY)
+    assert [side for result in results for side in result.best_of] == [Direction.LEFT_TO_RIGHT]
+    source = generator.featurizer.encode_source(build_source("sum of `af` 'x' 7", Scope()))
+    memory = generator.network.encode(batch_sources([source], CPU))
+    for tree, _, score, _ in generator.search().run(memory, source, MODULE_BODY, beam=5):
+        pair = source, generator.featurizer.encode_tree(tree, source, generator.network.config)
+        forced = forced_scores(generator.network, [pair], sharing=True)
+        assert score == pytest.approx(forced.sum().item(), abs=1e-3)
+
+
+def test_separate_heads_share_one_whole_probability():
+    generator = tiny_generator(**LSTM)
+    network, vocabulary = generator.network, generator.featurizer.vocabulary
+    network.heads.gate.normal_()
+    source, tree = encoded(generator, "sum of `parcels`", "af(parcels).bf + 1")
+    sources, trees = batch_sources([source], CPU), batch_trees([tree], CPU)
+
+    def probabilities():
+        choices = network.forced(network.encode(sources), trees, trees.actions, True)
+        both = torch.cat(choices, -1)[0].exp()
+        return both.tensor_split([len(vocabulary) - len(vocabulary.tokens)], -1)
+
+    constructors, primitives = probabilities()
+    assert torch.allclose(constructors.sum(-1) + primitives.sum(-1), torch.tensor(1.0))
+    assert (constructors.sum(-1) == 0).any() and (primitives.sum(-1) == 0).any()
+    network.heads.primitive.weight.normal_()
+    assert torch.allclose(probabilities()[0], constructors)
+    assert not torch.allclose(probabilities()[1], primitives)
+
+
+@each_decoder
+def test_attention_is_on_the_source_and_the_other_sides_past(shape):
+    decoder = tiny_generator(**shape).network.decoder
+    usable = torch.tensor([[True, True, False]])
+    source, other, _ = decoder.attention(torch.randn(1, 2, 5, 16), torch.randn(1, 3, 16), usable)
+    assert torch.allclose(source[..., :2].sum(-1), torch.ones(2, 5))
+    assert torch.allclose(other.tril().sum(-1), torch.ones(2, 5))
+
+
+def test_the_noise_mask_zeroes_the_weights_below_its_threshold():
+    decoder = tiny_generator(**LSTM).network.decoder
+    decoder.noise_mask.bias.fill_(torch.tensor(0.2).logit())
+    usable = torch.ones(1, 3, dtype=torch.bool)
+    _, other, masked = decoder.attention(torch.randn(1, 2, 8, 16), torch.randn(1, 3, 16), usable)
+    assert torch.allclose(masked, other * (other >= 0.2))
+    assert not torch.allclose(masked, other)
+
+
+@pytest.mark.parametrize("code", ["af(1, bf=2)", "x = [1, 2 + af]\nif x: pass", "return x"])
+def test_a_reversed_sequence_is_a_tree_only_if_it_is_whole_and_legal(code):
+    grammar = python_grammar()
+    tree, masks = from_ast(ast.parse(code), grammar), Masks(grammar)
+    state = Backwards(grammar.root, any_field(grammar))
+    for _, action in reversed_derivation(tree, grammar):
+        state = state.apply(action)
+    assert state.tree(grammar.root, masks, FUNCTION_BODY) == tree
+    assert (state.tree(grammar.root, masks, MODULE_BODY) is None) == code.startswith("return")
+    for broken in (state.actions[1:], state.actions[:-1], state.actions[::-1], ()):
+        assert Reversed(broken).tree(grammar.root, masks, FUNCTION_BODY) is None
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")

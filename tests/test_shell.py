@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import pytest
 
@@ -37,6 +38,29 @@ def test_json_has_imports_sources_and_scores(capsys):
     first, second = json.loads(capsys.readouterr().out)
     assert (first["imports"], first["source"]) == (["import os"], "seq2tree")
     assert first["scores"]["probability"] >= second["scores"]["probability"]
+
+
+def test_an_explanation_has_slots_both_directions_and_scores(tmp_path, capsys):
+    (tmp_path / "a.py").write_text("words = ['a', 'b']\n")
+    arguments = ["join words with '$\\frac 日本$'", "--file", str(tmp_path / "a.py"), "--explain"]
+    assert main(["suggest", *arguments, "--heat-maps", str(tmp_path / "maps.svg")]) == 0
+    slots, actions, candidates = capsys.readouterr().out.split("\n\n")
+    assert re.search(r"var_0 +comment +words .* type_strings", slots)
+    assert re.search(r"literal .*frac 日本", slots)
+    rows = [re.split(r"  +", line.strip()) for line in actions.splitlines()[2:]]
+    forward, backward = ([row[column] for row in rows] for column in (0, 3))
+    assert sorted(forward) == sorted(backward)
+    assert forward.index("join") < forward.index("words")
+    assert backward.index("words") < backward.index("join")
+    assert re.search(r"1\. .*\.join\(words\).*left_to_right=-.*\n  2\. ", candidates, re.DOTALL)
+    assert "Right to left, on the other direction" in (tmp_path / "maps.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize("path", ["a.py", "no-such-folder/a.png"])
+def test_heat_maps_go_only_to_a_picture_in_a_folder(capsys, path):
+    with pytest.raises(SystemExit):
+        main(["suggest", "print 1", "--heat-maps", path])
+    assert "--heat-maps" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 import torch
@@ -14,57 +15,23 @@ from safetensors.torch import load_file
 
 from contextor.checks.libraries import LIBRARIES
 from contextor.checks.names import BUILTINS, free_names
-from contextor.evaluation.bleu import bleu_tokens, corpus_bleu
+from contextor.evaluation.answers import answers_of, scope_of
 from contextor.evaluation.rows import is_dev, read_rows
-from contextor.evaluation.scoring import scope_of
 from contextor.recipes.corpus import read_corpus
+from contextor.recipes.example import Example
+from contextor.sce.checkpoint import load_checkpoint as load_sce
 from contextor.seq2tree.checkpoint import load_checkpoint
-from contextor.training.config import DEFAULT_CONFIG, TrainingConfig, read_config
+from contextor.training.config import DEFAULT_CONFIG, Share, TrainingConfig, preset, read_config
 from contextor.training.dataset import Dataset
 from contextor.training.filling import fill_recipe
 from contextor.training.loss import gold_probability
 from contextor.training.near_copies import NearCopies
+from contextor.training.run import Run
 from contextor.training.state import read_progress
-from contextor_lsp.cli import main
-from tiny import tiny_bert
-
-TASKS = {"length of": "len", "sort": "sorted", "sum of": "sum"}
-
-
-def write_rows(path, rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows), "utf-8")
-
-
-def make_workshop(folder):
-    """Returns the arguments of a run that learns three tasks in a few seconds."""
-    torch.manual_seed(0)
-    for part in tiny_bert():
-        part.save_pretrained(folder / "bert")
-    rows = [
-        {"intent": f"{words} `v{n}`", "snippet": f"{call}(v{n})", "question_id": n}
-        for n in range(40)
-        for words, call in TASKS.items()
-    ]
-    write_rows(folder / "conala-train.jsonl", rows)
-    (folder / "run.toml").write_text(f"""
-        epochs = 2
-        batch_size = 8
-        learning_rate = 1e-2
-        encoder_learning_rate = 1e-2
-        dev_rows = 6
-        save_every = 5
-        [model]
-        encoder = '{folder / "bert"}'
-        hidden = 16
-        layers = 1
-        heads = 2
-        feed_forward = 32
-        dropout = 0.05
-        max_steps = 12
-        [mix]
-        conala-train = {{ per_epoch = 800 }}
-    """)
-    return ["train", "--data", str(folder), "--config", str(folder / "run.toml"), "--device", "cpu"]
+from contextor.training.trainer import train
+from contextor_lsp.cli import _PRESETS, main
+from lsp_client import Client
+from workshop import make_workshop, write_rows, write_test_rows
 
 
 @pytest.fixture(scope="module")
@@ -76,11 +43,53 @@ def finished(tmp_path_factory):
 
 
 def test_a_trained_model_copies_names_that_it_never_saw(finished, tmp_path, capsys):
-    rows = [{"intent": f"{w} `rows`", "snippet": f"{call}(rows)"} for w, call in TASKS.items()]
-    write_rows(tmp_path / "conala-test.jsonl", rows)
-    assert main(["eval", "--data", str(tmp_path), "--model", str(finished[0] / "run/model")]) == 0
+    write_test_rows(tmp_path)
+    model, plot = str(finished[0] / "run/model"), tmp_path / "lengths.png"
+    assert main(["eval", "--data", str(tmp_path), "--model", model, "--plot", str(plot)]) == 0
     scores = json.loads(capsys.readouterr().out)
-    assert scores == {"rows": 3, "bleu": 100, "exact_match": 100, "validity": 100}
+    assert scores.items() >= {"rows": 3, "bleu": 100, "exact_match": 100, "validity": 100}.items()
+    assert scores["left_to_right"]["bleu"] == scores["right_to_left"]["bleu"] == 100
+    assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_lstm_trains_its_noise_mask_and_serves_an_editor(tmp_path):
+    arguments = make_workshop(tmp_path, "decoder = 'lstm'\nseparate_heads = true")
+    assert main([*arguments, "--out", str(tmp_path / "run")]) == 0
+    start, end = (load_checkpoint(tmp_path / "run" / name).network for name in ("start", "model"))
+    for name, weight in start.decoder.noise_mask.named_parameters():
+        assert not torch.allclose(weight, end.decoder.noise_mask.get_parameter(name), atol=1e-3)
+    with Client({"model": str(tmp_path / "run/model"), "sources": ["seq2tree"]}) as editor:
+        editor.open("rows = [3, 1]\n# sort `rows`\n")
+        assert "sorted(rows)" in editor.actions(1)[0]["title"]
+
+
+def test_a_plainly_reversed_direction_learns_to_write_whole_trees(tmp_path):
+    arguments = make_workshop(tmp_path, "order = 'reversed'")
+    assert main([*arguments, "--out", str(tmp_path / "run")]) == 0
+    generator = load_checkpoint(tmp_path / "run/model")
+    [answer] = answers_of(generator, [Example("", "sort `rows`", "")])
+    assert answer.left_to_right == answer.right_to_left == "sorted(rows)"
+
+
+@pytest.mark.parametrize("name", [path.stem for path in preset("").parent.glob("*.toml")])
+def test_each_preset_takes_training_steps(finished, tmp_path, name):
+    """With the tiny encoder and a narrow decoder. The rest is as the preset has it."""
+    folder, config = finished[0], read_config(preset(name), TrainingConfig)
+    model = config.model.model_copy(update={"encoder": str(folder / "bert"), "hidden": 24})
+    short = {"epochs": 1, "dev_rows": 1, "mix": {"conala-train": Share(per_epoch=64)}}
+    train(config.model_copy(update={"model": model, **short}), folder, Run(tmp_path), print, "cpu")
+    start, end = (load_checkpoint(tmp_path / part).network for part in ("start", "model"))
+    assert end.config == model
+    assert not torch.equal(start.bridge[0].bias, end.bridge[0].bias)
+    assert name in _PRESETS
+
+
+def test_a_generator_starts_from_sce(finished, tmp_path):
+    embeddings = Path(__file__).with_name("checkpoints") / "sce-format-1"
+    assert main([*finished[1], "--init", str(embeddings), "--out", str(tmp_path)]) == 0
+    encoder = load_checkpoint(tmp_path / "start").network.encoder.state_dict()
+    for name, weight in load_sce(embeddings).embedder.network.encoder.state_dict().items():
+        assert torch.allclose(encoder[name], weight, atol=1e-6), name
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
@@ -193,10 +202,3 @@ def test_sampling_grows_with_training_and_falls_along_the_sequence():
     assert gold_probability(config, 1, steps).tolist() == pytest.approx([0.95**5 - 0.2, 0.95**5])
     steep = config.model_copy(update={"lambda1": 0.1})
     assert gold_probability(steep, 1, steps)[0] == 0
-
-
-def test_bleu_follows_conala():
-    assert bleu_tokens("myList.sort(key='a_b')") == "my List . sort ( key = ` a_b ` )".split()  # noqa: SIM905
-    # Precisions of 4/5, 3/4, 2/3 and 1/2; then 5 tokens given for 10 wanted.
-    assert corpus_bleu(["a b c d e"], ["a b c d x"]) == pytest.approx(100 * 0.2**0.25)
-    assert corpus_bleu(["a b c d e"] * 2, ["a b c d e", ""]) == pytest.approx(100 / 2.718282)

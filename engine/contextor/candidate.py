@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -63,6 +63,7 @@ class Suggestion:
     confidence: float  # That the comment asks for code, and this is it.
     is_confident: bool
     documentation: str  # The first line of that of the function that it calls.
+    proposed: ast.Module = field(compare=False)  # As its source wrote it, before the checks.
 
     def moved_up(self, lines: int) -> "Suggestion":
         code, imports = self.code_insertion, self.import_insertion

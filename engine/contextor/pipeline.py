@@ -180,4 +180,5 @@ class Pipeline:
                 confidence,
                 confidence >= CONFIDENT and may_be_shown(finished),
                 documentation or documentation_of(finished.proposed, request.scope),
+                finished.proposed,
             )

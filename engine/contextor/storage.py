@@ -17,7 +17,7 @@ from torch import Tensor
 
 from contextor.errors import ContextorError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Format 1 lacks some of a generator's settings, and takes their defaults.
 MANIFEST = "checkpoint.json"
 _SCALE = ".scale"
 _SHARD_BYTES = 14 << 20
@@ -69,10 +69,10 @@ def _verified_files(folder: Path) -> dict[str, bytes]:
     damaged = f"the checkpoint in {folder} is damaged"
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] != FORMAT_VERSION:
+        if manifest["format"] not in range(1, FORMAT_VERSION + 1):
             raise ContextorError(
                 f"the checkpoint in {folder} has format {manifest['format']}, and this version "
-                f"of Contextor reads format {FORMAT_VERSION}: upgrade Contextor"
+                f"of Contextor reads up to format {FORMAT_VERSION}: upgrade Contextor"
             )
         files = {name: (folder / name).read_bytes() for name in manifest["files"].keys()}  # noqa: SIM118
     except OSError as error:

@@ -2,20 +2,18 @@
 
 import argparse
 import gc
-import json
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from contextor.errors import ContextorError
 from contextor.language_model.files import remembered_name
 
-if TYPE_CHECKING:
-    from contextor.training.run import Run
-
 _INTERRUPTED = 130
+_PRESETS = ("small-transformer", "small-lstm", "paper-transformer", "paper-lstm")
+_PICTURES = (".png", ".svg", ".pdf")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -31,7 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _tell(str(error))
         return 1
     except KeyboardInterrupt:
-        _tell("stopped; the same command resumes the run" if options.run is _train else "stopped")
+        resumes = options.run in (_train, _table)
+        _tell("stopped; the same command resumes the run" if resumes else "stopped")
         return _INTERRUPTED
     return 0
 
@@ -55,8 +54,11 @@ def _parser() -> argparse.ArgumentParser:
     suggest.add_argument("text", nargs="?", help="the comment; without it, the one at --line")
     suggest.add_argument("--file", type=Path, help="the file whose names to use; never changed")
     suggest.add_argument("--line", type=_positive, help="counted from 1 (default: the file's end)")
-    suggest.add_argument("-n", type=_positive, default=1, help="how many suggestions (default: 1)")
-    suggest.add_argument("--json", action="store_true", help="add each one's source and scores")
+    suggest.add_argument("-n", type=_positive, help="how many (default: 1, or 5 with --explain)")
+    detail = suggest.add_mutually_exclusive_group()
+    detail.add_argument("--json", action="store_true", help="add each one's source and scores")
+    detail.add_argument("--explain", action="store_true", help="show slots, actions and scores")
+    suggest.add_argument("--heat-maps", type=_picture, help="save the first one's attention")
     suggest.add_argument("--workspace", type=Path, help="a folder whose code to index and search")
     suggest.set_defaults(run=_suggest)
 
@@ -73,9 +75,10 @@ def _parser() -> argparse.ArgumentParser:
 
     train = commands.add_parser("train", help="train a model, or resume a run")
     train.add_argument("--out", type=Path, required=True, help="the run's folder")
-    train.add_argument("--config", type=Path, help="a TOML file (default: the shipped model's)")
-    train.add_argument("--seed", type=int, help="replaces the configuration's seed")
-    train.add_argument("--init", help="a checkpoint folder to continue from, or `shipped`")
+    settings = train.add_mutually_exclusive_group()
+    settings.add_argument("--config", type=Path, help="a TOML file (default: the shipped model's)")
+    settings.add_argument("--preset", choices=_PRESETS, help="one of the paper's models")
+    train.add_argument("--init", help="a checkpoint folder to start from, `shipped` or `sce`")
     train.add_argument(
         "--exclude",
         type=Path,
@@ -87,10 +90,23 @@ def _parser() -> argparse.ArgumentParser:
 
     evaluate = commands.add_parser("eval", help="measure BLEU on CoNaLa, or with --sce code search")
     evaluate.add_argument("--split", choices=("test", "dev"), default="test")
+    evaluate.add_argument("--beam", type=_positive, help="1 is greedy (default: the model's own)")
+    evaluate.add_argument("--plot", type=_picture, help="save the scores by length as a picture")
     evaluate.set_defaults(run=_evaluate)
 
-    for command in (train, evaluate):
+    table = commands.add_parser("table", help="train and measure the paper's ablations, or resume")
+    table.add_argument("--out", type=Path, required=True, help="for the runs and table.md")
+    table.add_argument("--rows", nargs="+", default=[], help="their names (default: all)")
+    table.add_argument("--jobs", type=_positive, default=2, help="models at once (default: 2)")
+    for name in ("transformer", "lstm"):
+        table.add_argument(f"--{name}", type=Path, help=f"a TOML file in place of small-{name}")
+    table.set_defaults(run=_table)
+
+    for command in (train, table):
+        command.add_argument("--seed", type=int, help="replaces the configuration's seed")
+    for command in (train, evaluate, table):
         command.add_argument("--data", type=Path, required=True, help="the folder of data sets")
+    for command in (train, evaluate):
         command.add_argument(
             "--sce", action="store_true", help="the embedding model, not the generator"
         )
@@ -103,7 +119,7 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("--embedding-model", default="", help="its folder (default: shipped)")
     for command in (suggest, doctor, evaluate):
         command.add_argument("--model", default="", help="a checkpoint folder (default: shipped)")
-    for command in (suggest, doctor, train, evaluate):
+    for command in (suggest, doctor, train, evaluate, table):
         command.add_argument("--device", default="auto", help="auto (default), cpu, cuda or mps")
     return parser
 
@@ -112,6 +128,14 @@ def _positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
     return int(text)
+
+
+def _picture(text: str) -> Path:
+    if (path := Path(text)).suffix.lower() not in _PICTURES:
+        raise argparse.ArgumentTypeError(f"{text!r} must end in one of {', '.join(_PICTURES)}")
+    if not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"{str(path.parent)!r} is not a folder")
+    return path
 
 
 def _serve(_: argparse.Namespace) -> None:
@@ -140,41 +164,18 @@ def _download(options: argparse.Namespace) -> None:
 
 
 def _train(options: argparse.Namespace) -> None:
-    from contextor.training.run import Run
+    from contextor_lsp.experiments import run_training
 
-    run = Run(options.out)
-    (_train_embeddings if options.sce else _train_generator)(options, run)
-    _tell(f"the best model is in {run.model}")
-
-
-def _train_generator(options: argparse.Namespace, run: "Run") -> None:
-    from contextor.seq2tree.checkpoint import SHIPPED
-    from contextor.training.config import DEFAULT_CONFIG, TrainingConfig, read_config
-    from contextor.training.trainer import train
-
-    config = read_config(options.config or DEFAULT_CONFIG, TrainingConfig, options.seed)
-    init = SHIPPED if options.init == "shipped" else options.init and Path(options.init)
-    train(config, options.data, run, _tell, options.device, init, options.exclude)
-
-
-def _train_embeddings(options: argparse.Namespace, run: "Run") -> None:
-    from contextor.sce.checkpoint import SHIPPED
-    from contextor.training.config import read_config
-    from contextor.training.sce.config import DEFAULT_CONFIG, SceConfig
-    from contextor.training.sce.trainer import train
-
-    config = read_config(options.config or DEFAULT_CONFIG, SceConfig, options.seed)
-    init = SHIPPED if options.init == "shipped" else options.init and Path(options.init)
-    train(config, options.data, run, _tell, options.device, init, options.exclude)
+    run_training(options, _tell)
 
 
 def _evaluate(options: argparse.Namespace) -> None:
-    arguments = options.data, options.split, options.model, options.device, _tell
-    if options.sce:
-        from contextor.evaluation.search import evaluate_search
+    from contextor_lsp.experiments import run_evaluation
 
-        print(json.dumps(evaluate_search(*arguments)))
-    else:
-        from contextor.evaluation.conala import evaluate
+    run_evaluation(options, _tell)
 
-        print(json.dumps(evaluate(*arguments)._asdict()))
+
+def _table(options: argparse.Namespace) -> None:
+    from contextor_lsp.experiments import run_table
+
+    run_table(options, _tell)

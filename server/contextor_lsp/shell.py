@@ -15,6 +15,8 @@ from contextor.context.request import Request, read
 from contextor.errors import ContextorError
 from contextor_lsp.settings import target_version
 
+_EXPLAINED = 5
+
 
 def print_suggestions(options: argparse.Namespace, notify: Callable[[str], None]) -> None:
     language_model = options.language_model
@@ -24,6 +26,7 @@ def print_suggestions(options: argparse.Namespace, notify: Callable[[str], None]
     if options.workspace and not options.workspace.is_dir():
         raise ContextorError(f"--workspace {options.workspace} is not a folder")
     from contextor.engine import load_engine  # After the input is checked: torch is slow.
+    from contextor_lsp.explanation import explanation
 
     engine = load_engine(options.model, options.embedding_model, options.device, notify)
     pipeline, workspace = engine.pipeline, engine.workspace
@@ -33,15 +36,26 @@ def print_suggestions(options: argparse.Namespace, notify: Callable[[str], None]
         pass
     target = target_version("", options.workspace or Path.cwd())
     engine.language_model.loaded()  # Python may crash if it exits while torch works.
-    suggestions = pipeline.suggest(request, options.n, target)
+    count = options.n or (_EXPLAINED if options.explain else 1)
+    suggestions, trace = pipeline.suggest(request, count, target), None
+    if suggestions and (options.explain or options.heat_maps):
+        trace = engine.generator.trace(request, suggestions[0].proposed)
     if isinstance(sys.stdout, io.TextIOWrapper):  # It is Python source, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8")
     if options.json:
         print(json.dumps(list(map(_fields, suggestions))))
+    elif options.explain:
+        print(explanation(request, suggestions, trace))
     elif suggestions:
         print("\n\n".join("\n".join([*s.imports, s.code]) for s in suggestions))
     else:
         raise ContextorError("no suggestion for this comment")
+    if options.heat_maps:
+        from contextor.seq2tree.heat_maps import save_heat_maps
+
+        if not trace:
+            raise ContextorError("no heat maps: there is no code that the generator can follow")
+        save_heat_maps(trace, options.heat_maps)
 
 
 def _fields(found: Suggestion) -> dict[str, object]:

@@ -14,19 +14,26 @@ def bleu_tokens(code: str) -> list[str]:
     return re.sub("['\"]", "`", spaced).split()
 
 
-def corpus_bleu(references: Sequence[str], answers: Sequence[str]) -> float:
-    """From 0 to 100. A missing answer is an empty string."""
-    pairs = [(bleu_tokens(r), bleu_tokens(a)) for r, a in zip(references, answers, strict=True)]
-    log_precision = 0.0
-    for order in _ORDERS:
-        grams = [(_grams(reference, order), _grams(answer, order)) for reference, answer in pairs]
-        matched = sum((wanted & given).total() for wanted, given in grams)
-        if not matched:
-            return 0.0
-        log_precision += math.log(matched / sum(given.total() for _, given in grams))
-    wanted_length, given_length = (sum(len(pair[side]) for pair in pairs) for side in (0, 1))
-    log_brevity = min(1 - wanted_length / given_length, 0)
+def bleu_counts(reference: str, answer: str) -> list[float]:
+    """A corpus's counts are the sums of its rows'. A missing answer is an empty string."""
+    wanted, given = bleu_tokens(reference), bleu_tokens(answer)
+    matched = [(_grams(wanted, order) & _grams(given, order)).total() for order in _ORDERS]
+    return [len(wanted), *matched, *(_grams(given, order).total() for order in _ORDERS)]
+
+
+def bleu(counts: Sequence[float]) -> float:
+    """From 0 to 100."""
+    wanted_length, matched, given = counts[0], counts[1:5], counts[5:]
+    if not all(matched):
+        return 0.0
+    log_precision = sum(math.log(m / g) for m, g in zip(matched, given, strict=True))
+    log_brevity = min(1 - wanted_length / given[0], 0)
     return 100 * math.exp(log_brevity + log_precision / len(_ORDERS))
+
+
+def corpus_bleu(references: Sequence[str], answers: Sequence[str]) -> float:
+    rows = [bleu_counts(*pair) for pair in zip(references, answers, strict=True)]
+    return bleu([sum(column) for column in zip(*rows, strict=True)])
 
 
 def _grams(tokens: list[str], order: int) -> Counter[tuple[str, ...]]:

@@ -1,23 +1,23 @@
-"""`contextor eval`: CoNaLa's rows, with an empty scope."""
+"""CoNaLa's dev and test rows."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
-from tqdm import tqdm
-
-from contextor.devices import Notify, choose_device
 from contextor.errors import ContextorError
-from contextor.evaluation.rows import is_dev, read_rows
-from contextor.evaluation.scoring import Scores, score
+from contextor.evaluation.rows import Row, is_dev, read_rows
 from contextor.recipes.example import Example
-from contextor.seq2tree.checkpoint import SHIPPED
-from contextor.seq2tree.proposer import Seq2Tree
+
+SPLITS = ("dev", "test")
 
 
-def evaluate(data: Path, split: str, model: str, device: str, notify: Notify) -> Scores:
+def conala_rows(data: Path, split: str) -> list[Row]:
     if split == "test":
-        rows = read_rows(data, "conala-test")
-    elif not (rows := list(filter(is_dev, read_rows(data, "conala-train")))):
+        return read_rows(data, "conala-test")
+    if not (rows := list(filter(is_dev, read_rows(data, "conala-train")))):
         raise ContextorError(f"conala-train.jsonl in {data} is too small to have dev rows")
-    generator = Seq2Tree(Path(model or SHIPPED).expanduser(), choose_device(device, notify), notify)
-    examples = [Example("", row.intent, row.snippet) for row in rows]
-    return score(generator, tqdm(examples, disable=None))
+    return rows
+
+
+def examples_of(rows: Iterable[Row]) -> list[Example]:
+    """With an empty scope."""
+    return [Example("", row.intent, row.snippet) for row in rows]

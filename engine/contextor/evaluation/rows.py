@@ -18,6 +18,10 @@ class Row(NamedTuple):
     snippet: str
     question_id: int | None = None
 
+    @property
+    def question(self) -> int | str:
+        return self.intent if self.question_id is None else self.question_id
+
 
 def read_json_lines(path: Path, convert: Callable[[dict[str, Any]], Item]) -> list[Item]:
     items = []
@@ -47,8 +51,7 @@ def read_rows(folder: Path, name: str) -> list[Row]:
 
 def is_dev(row: Row) -> bool:
     """Whole questions go to one side, since their rows are near copies of each other."""
-    key = row.intent if row.question_id is None else row.question_id
-    return zlib.crc32(str(key).encode()) % 100 < _DEV_PERCENT
+    return zlib.crc32(str(row.question).encode()) % 100 < _DEV_PERCENT
 
 
 def _row(fields: dict[str, Any]) -> Row:

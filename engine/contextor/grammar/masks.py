@@ -6,7 +6,7 @@ may not repeat, and a step budget within which every tree finishes.
 
 import sys
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from contextor.grammar.asdl import Field, Grammar, Production, Tree
@@ -55,6 +55,11 @@ class Masks:
         self._costs = {p: self._cost(p) for p in grammar.productions.values()}
         self._steps_owed = lru_cache(maxsize=None)(self._count_steps_owed)
         self._legal = lru_cache(maxsize=1 << 14)(self._find_legal)
+
+    @cached_property
+    def anything(self) -> Legal:
+        productions = frozenset(self._grammar.productions.values())
+        return Legal(productions, frozenset(Form) - {Form.INVALID}, True)
 
     def by_type(self, field: Field) -> Legal:
         """All that `field` can hold, wherever it stands."""

@@ -16,6 +16,7 @@ from contextor.sce.network import EmbeddingNetwork
 from contextor.storage import MANIFEST, read_folder, weights_in, write_folder
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "sce"
+DESCRIPTION = "sce.json"
 _RECIPES = "recipe_vectors"
 
 
@@ -38,7 +39,7 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
         "recipes": list(recipes),
     }
     files = {
-        "sce.json": json.dumps(description).encode(),
+        DESCRIPTION: json.dumps(description).encode(),
         "tokenizer.json": checkpoint.embedder.featurizer.tokenizer.to_str().encode(),
     }
     vectors = torch.tensor([row.tolist() for row in recipes.values()]).view(-1, network.width)
@@ -47,8 +48,8 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
 
 def load_checkpoint(folder: Path = SHIPPED, is_for_serving: bool = False) -> Checkpoint:
     """On the CPU. Needs no network."""
-    with read_folder(folder, "sce.json", "an embedding model") as files:
-        description, weights = json.loads(files["sce.json"]), weights_in(files)
+    with read_folder(folder, DESCRIPTION, "an embedding model") as files:
+        description, weights = json.loads(files[DESCRIPTION]), weights_in(files)
         config = EmbeddingConfig(**description["model"])
         encoder = empty_encoder(description["encoder"], is_for_serving)
         network = EmbeddingNetwork(config, encoder)

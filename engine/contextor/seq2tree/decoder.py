@@ -1,8 +1,15 @@
 """What the network and the search need from a synchronous bidirectional decoder."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 from torch import Tensor, nn
+
+
+class Attention(NamedTuple):
+    source: Tensor  # [direction, steps, source]
+    other: Tensor | None = None  # [direction, steps, the other direction's steps]
+    masked: Tensor | None = None  # What the noise mask leaves of `other`.
 
 
 class Stepper(ABC):
@@ -35,6 +42,10 @@ class Decoder(nn.Module, ABC):
         sharing: bool,  # Whether the directions see each other.
     ) -> Tensor:  # [batch, direction, steps, hidden]
         """All steps at once. Step t sees steps up to t of both directions."""
+
+    @abstractmethod
+    def attention(self, inputs: Tensor, memory: Tensor, source_mask: Tensor) -> Attention:
+        """The weights that `forward` uses for a batch of one."""
 
     @abstractmethod
     def branches(

@@ -15,9 +15,11 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from contextor.grammar.asdl import Tree
+from contextor.grammar.asdl import Field, Tree
+from contextor.grammar.reversal import reversed_derivation
 from contextor.grammar.tokens import KINDS, Form, Token, form_of
 from contextor.grammar.transitions import Action, Direction, derivation
+from contextor.seq2tree.config import ModelConfig
 from contextor.seq2tree.source import Item, Source
 from contextor.seq2tree.vocabulary import UNKNOWN, Vocabulary
 
@@ -76,14 +78,21 @@ class Featurizer:
         pieces = [self._start, *comment, self._separator, *scope]
         return EncodedSource(pieces[:_MAX_PIECES], extra_ids)
 
-    def encode_tree(self, tree: Tree, source: EncodedSource) -> EncodedTree:
+    def derivations(self, tree: Tree, config: ModelConfig) -> list[list[tuple[Field, Action]]]:
+        """For each direction that such a model has."""
+        sides = [list(derivation(tree, Direction(n))) for n in range(config.directions)]
+        if config.order == "reversed":
+            sides[1] = reversed_derivation(tree, self.vocabulary.grammar)
+        return sides
+
+    def encode_tree(self, tree: Tree, source: EncodedSource, config: ModelConfig) -> EncodedTree:
         def action_id(action: Action) -> int:
             ids = self.vocabulary.ids
             if isinstance(action, Token) and action not in ids:
                 return source.extra_ids.get(action, ids[UNKNOWN[action.kind]])
             return ids[action]
 
-        steps = [list(derivation(tree, direction)) for direction in Direction]
+        steps = self.derivations(tree, config)
         return EncodedTree(
             [[field.id for field, _ in side] for side in steps],
             [[action_id(action) for _, action in side] for side in steps],

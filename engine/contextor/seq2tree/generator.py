@@ -22,7 +22,6 @@ from contextor.seq2tree.source import Source, build_source
 from contextor.seq2tree.spelling import SourceSpelling
 from contextor.seq2tree.step import Steps
 
-_BEAM = 4  # In each direction.
 _MARGIN = 6.5
 _LENGTH_POWER = 0.5  # Without it, leaving out half of a request is too cheap.
 
@@ -39,6 +38,7 @@ class Generated(NamedTuple):
     left_to_right: float  # Log-probabilities, each without the other direction's help.
     right_to_left: float
     length: int  # In actions.
+    best_of: tuple[Direction, ...] = ()  # Those whose own search ranked it first.
 
 
 class Generator:
@@ -58,16 +58,21 @@ class Generator:
         scope: Scope,
         place: Allow,
         version: Version | None = None,
+        beam: int | None = None,
     ) -> list[Generated]:
-        """Both directions' finished trees, best first."""
+        """Both directions' finished trees, best first. A `beam` replaces the model's own."""
         _, source, memory = encoded = self._encode(comment, scope)
         self._last = comment, scope, encoded
-        finished = self.search(version).run(memory, source, place, _BEAM, _MARGIN)
+        beam = beam or self.network.config.beam
+        finished = self.search(version).run(memory, source, place, beam, _MARGIN)
+        worst_first = sorted(finished, key=lambda found: found.score / found.length**_LENGTH_POWER)
+        best = {found.direction: found.tree for found in worst_first}
         trees = list(dict.fromkeys(found.tree for found in finished))
         results = []
         for tree, (length, scores) in zip(trees, self._rescore(trees, source, memory), strict=True):
             with suppress(ValueError):
-                results.append(_generated(to_ast(tree), length, scores))
+                best_of = tuple(side for side in Direction if best.get(side) == tree)
+                results.append(_generated(to_ast(tree), length, scores)._replace(best_of=best_of))
         return sorted(results, key=lambda result: -result.score)
 
     @torch.inference_mode()
@@ -78,8 +83,14 @@ class Generator:
         last = self._last  # A request's other candidates are scored right after its search.
         is_same = last and last[0] == comment and last[1] is scope
         plain, source, memory = last[2] if last and is_same else self._encode(comment, scope)
+        trees = self.trees_of(modules, plain)
+        scores = dict(zip(trees, self._rescore(list(trees.values()), source, memory), strict=True))
+        return [_generated(m, *scores[m]) if m in scores else None for m in modules]
+
+    def trees_of(self, modules: Sequence[ast.Module], source: Source) -> dict[ast.Module, Tree]:
+        """Without those that are too long or outside the grammar."""
         vocabulary = self.featurizer.vocabulary
-        spelling = SourceSpelling(plain, vocabulary.ids)
+        spelling = SourceSpelling(source, vocabulary.ids)
         trees = {}
         for module in modules:
             with suppress(ValueError):
@@ -87,8 +98,7 @@ class Generator:
                 steps = sum(1 for _ in derivation(tree, Direction.LEFT_TO_RIGHT))
                 if steps <= self.network.config.max_steps:
                     trees[module] = tree
-        scores = dict(zip(trees, self._rescore(list(trees.values()), source, memory), strict=True))
-        return [_generated(m, *scores[m]) if m in scores else None for m in modules]
+        return trees
 
     def search(self, version: Version | None = None) -> BeamSearch:
         if version not in self._searches:
@@ -106,12 +116,13 @@ class Generator:
         self, trees: list[Tree], source: EncodedSource, memory: Memory
     ) -> list[tuple[int, list[float]]]:
         """Search scores depend on who led the other side, so they don't compare across trees."""
-        encoded = [self.featurizer.encode_tree(tree, source) for tree in trees]
+        config = self.network.config
+        encoded = [self.featurizer.encode_tree(tree, source, config) for tree in trees]
         scores = rescore(self.network, memory, encoded)
         return [(len(tree.actions[0]), both) for tree, both in zip(encoded, scores, strict=True)]
 
 
 def _generated(module: ast.Module, length: int, scores: list[float]) -> Generated:
-    left_to_right, right_to_left = scores
+    left_to_right, right_to_left = scores[0], scores[-1]  # One direction speaks for both.
     score = (left_to_right + right_to_left) / 2 / length**_LENGTH_POWER
     return Generated(module, score, left_to_right, right_to_left, length)

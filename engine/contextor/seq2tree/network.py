@@ -1,4 +1,4 @@
-"""The generator's network: encoder, action embeddings, a decoder, and one softmax over generating
+"""The generator's network: encoder, action embeddings, a decoder, and the choice among generating
 and copying. It knows the grammar only as a table of what each field can hold."""
 
 from collections.abc import Callable, Sequence
@@ -12,8 +12,10 @@ from contextor.grammar.masks import Legal, Masks
 from contextor.grammar.tokens import KINDS, Form, Token, form_of
 from contextor.inference.int8 import Int8Linear, RotatedInt8Linear, replace_linears
 from contextor.seq2tree.config import ModelConfig
-from contextor.seq2tree.decoder import Decoder
+from contextor.seq2tree.decoder import Attention, Decoder
 from contextor.seq2tree.features import NO_ACTION, SourceBatch, TreeBatch
+from contextor.seq2tree.heads import SeparateHeads
+from contextor.seq2tree.lstm import LstmDecoder
 from contextor.seq2tree.transformer import TransformerDecoder
 from contextor.seq2tree.vocabulary import Vocabulary
 
@@ -22,7 +24,10 @@ if TYPE_CHECKING:
 
 # Finite, so that a sum over no usable entry has a gradient of zero and not NaN.
 IMPOSSIBLE = -1e9
-DECODERS: dict[str, Callable[[ModelConfig], Decoder]] = {"transformer": TransformerDecoder}
+DECODERS: dict[str, Callable[[ModelConfig], Decoder]] = {
+    "transformer": TransformerDecoder,
+    "lstm": LstmDecoder,
+}
 
 
 class Memory(NamedTuple):
@@ -46,6 +51,9 @@ class Network(nn.Module):
     ) -> None:
         super().__init__()
         hidden, grammar = config.hidden, vocabulary.grammar
+        masks = Masks(grammar)
+        by_field = [masks.by_type(field) for field in grammar.fields]
+        by_field += [masks.anything] * (config.order == "reversed")
         self.config = config
         self.encoder = encoder
         width = encoder.get_input_embeddings().get_parameter("weight").shape[1]
@@ -55,14 +63,15 @@ class Network(nn.Module):
         )
         self.actions = _embedding(len(vocabulary), hidden)
         self.action_bias = nn.Parameter(torch.zeros(len(vocabulary)))
-        self.fields = _embedding(len(grammar.fields), hidden)
+        self.fields = _embedding(len(by_field), hidden)
         self.directions = nn.Parameter(torch.randn(2, 1, hidden) * 0.02)
         self.copied = nn.Linear(hidden, hidden, bias=False)
         self.pointer = nn.Linear(hidden, len(KINDS) * hidden)
         self.decoder: Decoder = DECODERS[config.decoder](config)
+        constructors = len(vocabulary) - len(vocabulary.tokens)
+        self.heads = SeparateHeads(hidden, constructors) if config.separate_heads else None
         self.int8_output: Int8Linear | None = None
-        masks = Masks(grammar)
-        actions, forms = legal_tables([masks.by_type(f) for f in grammar.fields], vocabulary)
+        actions, forms = legal_tables(by_field, vocabulary)
         self.register_buffer("field_actions", ~actions * IMPOSSIBLE, persistent=False)
         self.register_buffer("field_forms", forms, persistent=False)
 
@@ -94,7 +103,8 @@ class Network(nn.Module):
         offers = _offers(previous.flatten(1), memory.source).unflatten(-1, (len(KINDS), -1)).any(2)
         weights = offers / offers.sum(-1, keepdim=True).clamp(min=1)
         copied = self.copied(weights @ memory.states).view_as(actions) * 0.1
-        return actions + copied + self.fields(fields) + self.directions  # type: ignore[no-any-return]
+        sides = self.directions[: previous.shape[1]]
+        return actions + copied + self.fields(fields) + sides  # type: ignore[no-any-return]
 
     def choices(
         self,
@@ -108,7 +118,9 @@ class Network(nn.Module):
         a second choice doesn't look certain only because the first was impossible.
         """
         batch, steps, hidden = states.shape
-        if self.int8_output:
+        if self.heads:
+            generate = self.heads.scores(states, self.actions.weight) + self.action_bias
+        elif self.int8_output:
             generate = self.int8_output(states)
         else:
             generate = linear(states, self.actions.weight, self.action_bias)
@@ -117,15 +129,21 @@ class Network(nn.Module):
         copy = (queries @ memory.states.mT).view(batch, steps, -1)
         forms = memory.source.copy_forms[:, None].expand(-1, steps, -1)
         copy = copy.masked_fill(~self.field_forms[fields].gather(-1, forms), IMPOSSIBLE)
-        both = torch.cat([generate, copy], -1).log_softmax(-1)
+        both = torch.cat([generate, copy], -1)
+        both = self.heads.normalised(both, states) if self.heads else both.log_softmax(-1)
         return Choices(*both.split([generate.shape[-1], copy.shape[-1]], -1))
 
     def forced(self, memory: Memory, trees: TreeBatch, inputs: Tensor, sharing: bool) -> Choices:
         """Every step at once, as if `inputs` ([batch, direction, steps]) had been chosen."""
-        previous = nn.functional.pad(inputs[..., :-1], (1, 0), value=NO_ACTION)
-        embedded = self.embed(previous, trees.fields, memory)
+        embedded = self.embed(_previous(inputs), trees.fields, memory)
+        sharing = sharing and self.config.directions == 2
         states = self.decoder(embedded, memory.states, memory.source.mask, sharing)
         return self.choices(states.flatten(1, 2), trees.fields.flatten(1), memory)
+
+    def attention(self, memory: Memory, tree: TreeBatch) -> Attention:
+        """While both directions write this one tree."""
+        embedded = self.embed(_previous(tree.actions), tree.fields, memory)
+        return self.decoder.attention(embedded, memory.states, memory.source.mask)
 
 
 def log_likelihoods(choices: Choices, trees: TreeBatch, source: SourceBatch) -> Tensor:
@@ -150,6 +168,10 @@ def legal_tables(rows: Sequence[Legal], vocabulary: Vocabulary) -> tuple[Tensor,
 
 def token_forms(tokens: Sequence[Token]) -> Tensor:
     return torch.tensor([form_of(token) for token in tokens], dtype=torch.long)
+
+
+def _previous(actions: Tensor) -> Tensor:
+    return nn.functional.pad(actions[..., :-1], (1, 0), value=NO_ACTION)
 
 
 def _offers(actions: Tensor, source: SourceBatch) -> Tensor:

@@ -1,5 +1,6 @@
 """The generator as a source of candidates, and as a judge of other sources' candidates."""
 
+import ast
 import math
 from collections.abc import Sequence
 from functools import partial
@@ -16,6 +17,8 @@ from contextor.grammar.permissions import MODULE_BODY, Allow, Version
 from contextor.inference.int8 import has_int8
 from contextor.seq2tree.checkpoint import load_checkpoint
 from contextor.seq2tree.generator import Generated, Generator
+from contextor.seq2tree.source import build_source
+from contextor.seq2tree.tracing import Trace, trace
 
 
 class Seq2Tree:
@@ -51,9 +54,18 @@ class Seq2Tree:
         return [found.get(entry.finished.proposed, {}) for entry in checked]
 
     def generate(
-        self, comment: str, scope: Scope, place: Allow, target: Version | None = None
+        self,
+        comment: str,
+        scope: Scope,
+        place: Allow,
+        target: Version | None = None,
+        beam: int | None = None,
     ) -> list[Generated]:
-        return self._generator.run(lambda g: g.generate(comment, scope, place, target))
+        return self._generator.run(lambda g: g.generate(comment, scope, place, target, beam))
+
+    def trace(self, request: Request, module: ast.Module) -> Trace | None:
+        source = build_source(request.comment.text, request.scope)
+        return self._generator.run(lambda generator: trace(generator, source, module))
 
 
 def _load(folder: Path, device: torch.device) -> Generator:

@@ -35,10 +35,10 @@ def rescore(network: Network, memory: Memory, trees: Sequence[EncodedTree]) -> l
     """[trees, direction]: log-probabilities, each without the other direction's help."""
     if not trees:
         return []
-    tries = _Trie(), _Trie()
+    tries = [_Trie() for _ in range(network.config.directions)]
     paths = [list(map(_Trie.add, tries, tree.fields, tree.actions)) for tree in trees]
     size = max(len(trie.rows) for trie in tries)
-    ancestry = np.stack([np.eye(size, dtype=np.bool_)] * 2)
+    ancestry = np.stack([np.eye(size, dtype=np.bool_)] * len(tries))
     for visible, trie in zip(ancestry, tries, strict=True):
         for node, parent in enumerate(trie.parents):
             if parent != _ROOT:

@@ -16,6 +16,7 @@ from contextor.cancellation import stop_if_unwanted
 from contextor.grammar.asdl import Tree
 from contextor.grammar.masks import Legal, Masks
 from contextor.grammar.permissions import Allow
+from contextor.grammar.reversal import Backwards, Reversed, any_field
 from contextor.grammar.tokens import Token
 from contextor.grammar.transitions import Action, Direction, Frontier
 from contextor.seq2tree.features import NO_ACTION, EncodedSource
@@ -25,10 +26,12 @@ from contextor.seq2tree.vocabulary import UNKNOWN, Vocabulary
 
 # Of the margin, for those that still grow behind a finished leader: they can only fall further.
 _ONCE_FINISHED = 0.5
+_Growing = Frontier | Backwards
+_NOTHING = Legal(frozenset(), frozenset(), False)
 
 
 class Hypothesis(NamedTuple):
-    state: Frontier | Tree | None  # None is an empty place in the beam.
+    state: Frontier | Backwards | Tree | Reversed | None  # None is an empty place in the beam.
     score: float = -torch.inf
     length: int = 0
     last_action: int = NO_ACTION
@@ -39,6 +42,7 @@ class Finished(NamedTuple):
     tree: Tree
     direction: Direction
     score: float
+    length: int
 
 
 class BeamSearch:
@@ -62,12 +66,11 @@ class BeamSearch:
         extra_forms = token_forms([a for a in source.extra_ids if isinstance(a, Token)])
         step = self._steps.start(memory, beam)
         empty = [Hypothesis(None)] * (beam - 1)
-        root = self._vocabulary.grammar.root
-        sides = [[Hypothesis(Frontier(root, direction), 0.0), *empty] for direction in Direction]
-        for steps_left in range(self._steps.most, 0, -1):
+        sides = [[first, *empty] for first in self._first_hypotheses()]
+        for steps_left in range(self._steps.config.max_steps, 0, -1):
             stop_if_unwanted()
             flat = [*sides[0], *sides[1]]
-            frontiers = [h.state if isinstance(h.state, Frontier) else None for h in flat]
+            frontiers = [h.state if isinstance(h.state, _Growing) else None for h in flat]
             if not any(frontiers):
                 break
             beams = Beams(
@@ -84,28 +87,44 @@ class BeamSearch:
                 for side, values, numbers in zip(sides, scores, indices, strict=True)
             ]
         return [
-            Finished(hypothesis.state, direction, hypothesis.score)
+            Finished(tree, direction, hypothesis.score, hypothesis.length)
             for direction in Direction
             for hypothesis in sides[direction]
-            if isinstance(hypothesis.state, Tree)
+            if (tree := self._tree_of(hypothesis, place))
         ]
+
+    def _first_hypotheses(self) -> list[Hypothesis]:
+        config, grammar = self._steps.config, self._vocabulary.grammar
+        first, second = (Hypothesis(Frontier(grammar.root, side), 0.0) for side in Direction)
+        if config.order == "reversed":
+            second = Hypothesis(Backwards(grammar.root, any_field(grammar)), 0.0)
+        return [first, second if config.directions == 2 else Hypothesis(None)]
+
+    def _tree_of(self, hypothesis: Hypothesis, place: Allow) -> Tree | None:
+        if isinstance(state := hypothesis.state, Reversed):
+            return state.tree(self._vocabulary.grammar.root, self._masks, place)
+        return state if isinstance(state, Tree) else None
 
     def _legal(
         self,
-        frontiers: Sequence[Frontier | None],
+        frontiers: Sequence[_Growing | None],
         place: Allow,
         steps_left: int,
         ids: Mapping[Action, int],
         extra_forms: Tensor,
     ) -> Tensor:  # [direction * beam, actions]
-        nothing = Legal(frozenset(), frozenset(), False)
-        legal = [self._masks.legal(f, place, steps_left) if f else nothing for f in frontiers]
+        legal = [self._allowed(frontier, place, steps_left) for frontier in frontiers]
         known, forms = map(torch.cat, zip(*map(self._legal_row, legal), strict=True))
         rows = torch.cat([known, forms[:, extra_forms]], 1)
         for index, frontier in enumerate(frontiers):
-            for token in self._masks.taken(frontier) if frontier else ():
+            for token in self._masks.taken(frontier) if isinstance(frontier, Frontier) else ():
                 rows[index, ids[token]] = False
         return rows
+
+    def _allowed(self, state: _Growing | None, place: Allow, steps_left: int) -> Legal:
+        if isinstance(state, Frontier):
+            return self._masks.legal(state, place, steps_left)
+        return self._masks.anything if state else _NOTHING
 
     def _make_legal_row(self, legal: Legal) -> tuple[Tensor, Tensor]:
         known, forms = legal_tables([legal], self._vocabulary)
@@ -120,17 +139,15 @@ def _advance(
     actions: list[Action],
     margin: float,
 ) -> list[Hypothesis]:
-    if isinstance(side[choices[0][0]].state, Tree):
-        growing_margin = margin * _ONCE_FINISHED
-    else:
-        growing_margin = margin
+    is_leader_growing = isinstance(side[choices[0][0]].state, _Growing)
+    growing_margin = margin if is_leader_growing else margin * _ONCE_FINISHED
     advanced = []
     for score, (place, action) in zip(scores, choices, strict=True):
         parent = side[place]
-        is_growing = isinstance(parent.state, Frontier)
+        is_growing = isinstance(parent.state, _Growing)
         if not score > scores[0] - (growing_margin if is_growing else margin):
             advanced.append(Hypothesis(None))
-        elif isinstance(parent.state, Frontier):
+        elif isinstance(parent.state, _Growing):
             state = parent.state.apply(actions[action])
             advanced.append(Hypothesis(state, score, parent.length + 1, action, place))
         else:

@@ -98,7 +98,7 @@ class Steps:
 
     def __init__(self, network: Network, has_fixed_shapes: bool) -> None:
         self._network, self._has_fixed_shapes = network, has_fixed_shapes
-        self.most = network.config.max_steps
+        self.config = network.config
         self._fixed: dict[tuple[int, int], FixedStep] = {}
 
     def start(self, memory: Memory, beam: int) -> Step:

@@ -4,12 +4,15 @@ Each direction's queries also attend to the other's keys and values:
 a = a_self + θ · tanh(W · a_other). The directions share their weights.
 """
 
+import math
+from contextlib import ExitStack
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention as attend
 
 from contextor.seq2tree.config import ModelConfig
-from contextor.seq2tree.decoder import Decoder, Stepper
+from contextor.seq2tree.decoder import Attention, Decoder, Stepper
 
 
 class Layer(nn.Module):
@@ -91,6 +94,25 @@ class TransformerDecoder(Decoder):
             )
         return self.output_norm(states).view_as(inputs)  # type: ignore[no-any-return]
 
+    def attention(self, inputs: Tensor, memory: Tensor, source_mask: Tensor) -> Attention:
+        """The mean over layers and heads. Fused attention hides its weights, so they are redone."""
+        sharing, (sides, steps) = self.config.directions == 2, inputs.shape[1:3]
+        outputs: dict[nn.Module, Tensor] = {}
+        with ExitStack() as hooks:
+            for part in (p for layer in self.stack for p in (layer.self_in, layer.source_query)):
+                hook = part.register_forward_hook(lambda m, _, out: outputs.update({m: out}))
+                hooks.enter_context(hook)
+            self(inputs, memory, source_mask, sharing)
+        causal = inputs.new_ones(steps, steps).tril().bool()
+        on_source, on_other = [], []
+        for layer in self.stack:
+            queries = layer.split(outputs[layer.source_query].view(sides, steps, -1))
+            on_source.append(_weights(queries, layer.source_keys_values(memory)[0], source_mask))
+            queries, keys, _ = map(layer.split, outputs[layer.self_in].chunk(3, -1))
+            on_other.append(_weights(queries, keys.flip(0), causal))
+        source, other = (torch.cat(heads, 1).mean(1) for heads in (on_source, on_other))
+        return Attention(source, other if sharing else None)
+
     def branches(self, inputs: Tensor, depths: Tensor, ancestry: Tensor, memory: Tensor) -> Tensor:
         states = self.input_norm(inputs + self.positions[depths]).flatten(0, 1)[None]
         visible = _as_bias(ancestry[:, None])
@@ -146,7 +168,8 @@ class _CachedSteps(Stepper):
             both = torch.cat([queries, queries.flip(0)], 2)
             own, other = _merge(attend(both, keys, values, visible)).chunk(2, 1)
             own, other = own.reshape_as(states), other.flip(0).view_as(states)
-            states = layer.finish(states, own, other, source, self._source_bias)
+            shared = other if decoder.config.directions == 2 else None
+            states = layer.finish(states, own, shared, source, self._source_bias)
         return decoder.output_norm(states).view_as(inputs)  # type: ignore[no-any-return]
 
     def _visible(self, parents: Tensor, leader_lengths: Tensor, slots: Tensor, used: int) -> Tensor:
@@ -161,6 +184,10 @@ class _CachedSteps(Stepper):
 def _as_bias(usable: Tensor) -> Tensor:
     """Attention would do this to a mask in every layer."""
     return torch.where(usable, 0.0, -torch.inf)
+
+
+def _weights(queries: Tensor, keys: Tensor, usable: Tensor) -> Tensor:
+    return (queries @ keys.mT / math.sqrt(keys.shape[-1]) + _as_bias(usable)).softmax(-1)
 
 
 def _merge(heads: Tensor) -> Tensor:

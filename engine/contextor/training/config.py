@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
@@ -31,12 +31,15 @@ class Schedule(BaseModel):
     batch_size: PositiveInt = 56
     warmup: float = Field(0.03, ge=0, lt=1)
     dev_rows: PositiveInt = 240
+    dev_every: PositiveInt = 1
     save_every: PositiveInt = 100
+    made_up_files: float = Field(0.6, ge=0, le=1)
     bfloat16: bool = False
     mix: dict[str, Share] = Field(min_length=1)
 
 
 class TrainingConfig(Schedule):
+    optimizer: Literal["muon", "adamw"] = "muon"
     learning_rate: float = Field(1.8e-3, gt=0)
     encoder_learning_rate: float = Field(2e-4, ge=0)
     weight_decay: float = Field(0.05, ge=0)
@@ -48,6 +51,10 @@ class TrainingConfig(Schedule):
 
 
 Config = TypeVar("Config", bound=Schedule)
+
+
+def preset(name: str) -> Path:
+    return Path(__file__).with_name("presets") / f"{name}.toml"
 
 
 def read_config(path: Path, kind: type[Config], seed: int | None = None) -> Config:

@@ -93,7 +93,7 @@ class Dataset:
                 self.dev[name] = [Example("", *row[:2]) for row in dev[: self._config.dev_rows]]
         for row in filter(None, map(tidy, rows)):
             if row.question_id not in self._dev_questions and self.is_clean(*row[:2]):
-                yield partial(public_example, row=row)
+                yield partial(public_example, row=row, made_up_files=self._config.made_up_files)
 
 
 def drawn(items: Sequence[Item], config: Schedule, source: str, epoch: int) -> list[Item]:

@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Container, Iterable
 
 from contextor.context.compiling import parse_quietly
-from contextor.evaluation.scoring import scope_of
+from contextor.evaluation.answers import scope_of
 from contextor.grammar.asdl import Grammar, Tree
 from contextor.grammar.from_ast import from_ast
 from contextor.grammar.tokens import Form, Token, form_of
 from contextor.grammar.transitions import Direction, derivation
 from contextor.recipes.example import Example
+from contextor.seq2tree.config import ModelConfig
 from contextor.seq2tree.features import EncodedSource, EncodedTree, Featurizer
 from contextor.seq2tree.source import Source, build_source
 from contextor.seq2tree.spelling import SourceSpelling
@@ -47,15 +48,18 @@ def choose_tokens(dataset: Dataset, config: TrainingConfig, grammar: Grammar) ->
     return sorted({token for token in common + marks if form_of(token) is not Form.INVALID})
 
 
-def encode(examples: Iterable[Example], featurizer: Featurizer, max_steps: int) -> list[Encoded]:
+def encode(
+    examples: Iterable[Example], featurizer: Featurizer, model: ModelConfig
+) -> list[Encoded]:
     """Leaves out what is too long, or is mostly about things that its comment doesn't give."""
     vocabulary, encoded = featurizer.vocabulary, []
     unknown = {vocabulary.ids[token] for token in UNKNOWN.values()}
     for example in examples:
         if converted := _convert(example, vocabulary.grammar, vocabulary.ids):
             source = featurizer.encode_source(converted[0])
-            tree = featurizer.encode_tree(converted[2], source)
-            is_short = len(tree.actions[0]) <= max_steps and len(source.pieces) <= _LONGEST_SOURCE
+            tree = featurizer.encode_tree(converted[2], source, model)
+            steps, pieces = len(tree.actions[0]), len(source.pieces)
+            is_short = steps <= model.max_steps and pieces <= _LONGEST_SOURCE
             if is_short and sum(a in unknown for a in tree.actions[0]) <= _MOST_UNKNOWN_TOKENS:
                 encoded.append((source, tree))
     return encoded

@@ -52,8 +52,10 @@ class Loop(ABC, Generic[Batch]):
         with _stop_requests() as stop:
             while self._progress.epoch < self._schedule.epochs:
                 self._train_epoch(stop)
-                self._select()
-                self._progress.epoch, self._progress.batch = self._progress.epoch + 1, 0
+                done = self._progress.epoch + 1
+                if done % self._schedule.dev_every == 0 or done == self._schedule.epochs:
+                    self._select()
+                self._progress.epoch, self._progress.batch = done, 0
                 self._save()
 
     def _train_epoch(self, stop: threading.Event) -> None:

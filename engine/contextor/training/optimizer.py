@@ -55,10 +55,13 @@ def make_optimizers(network: Network, config: TrainingConfig) -> list[Optimizer]
         {"params": encoder, "lr": config.encoder_learning_rate},
         {"params": rest, "lr": config.learning_rate},
     ]
-    return [
-        AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=True),
-        Muon(matrices, config.learning_rate, config.weight_decay),
-    ]
+    adam = AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=True)
+    if config.optimizer == "muon":
+        return [adam, Muon(matrices, config.learning_rate, config.weight_decay)]
+    adam.add_param_group(
+        {"params": matrices, "lr": config.learning_rate, "weight_decay": config.weight_decay}
+    )
+    return [adam]
 
 
 def set_learning_rates(optimizers: list[Optimizer], warmup: float, progress: float) -> None:

@@ -47,9 +47,9 @@ def tidy(row: Row) -> Row | None:
     return row._replace(snippet=with_usual_item_name(ast.unparse(module), row.intent))
 
 
-def public_example(rng: random.Random, row: Row) -> Example:
+def public_example(rng: random.Random, row: Row, made_up_files: float) -> Example:
     module, comment = parse_quietly(row.snippet), row.intent
-    has_scope, is_renamed = rng.random() < 0.6, rng.random() < 0.6
+    has_scope, is_renamed = rng.random() < made_up_files, rng.random() < 0.6
     called = {node.func for node in ast.walk(module) if isinstance(node, ast.Call)}
     taken = set(re.findall(r"\w+", f"{row.snippet} {comment}"))
     variables = []

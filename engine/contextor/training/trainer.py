@@ -14,14 +14,16 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from contextor.devices import CPU, Notify, choose_device
 from contextor.errors import ContextorError
+from contextor.evaluation.answers import answers_of
 from contextor.evaluation.scoring import score
 from contextor.grammar.asdl import python_grammar
+from contextor.sce import checkpoint as sce
 from contextor.seq2tree.checkpoint import load_checkpoint, save_checkpoint
 from contextor.seq2tree.features import batch_sources, batch_trees
 from contextor.training.config import TrainingConfig
 from contextor.training.dataset import RECIPES, Dataset
 from contextor.training.encoding import Encoded, choose_tokens, encode, into_batches
-from contextor.training.initialisation import from_checkpoint, from_encoder
+from contextor.training.initialisation import from_checkpoint, from_embeddings, from_encoder
 from contextor.training.loop import Loop, finish_on
 from contextor.training.loss import batch_loss
 from contextor.training.optimizer import make_optimizers
@@ -51,9 +53,12 @@ def train(
 
 def _begin(config: TrainingConfig, dataset: Dataset, run: Run, init: Path | None) -> None:
     torch.manual_seed(config.seed)
-    earlier = load_checkpoint(init) if init else None
-    tokens = choose_tokens(dataset, config, python_grammar())
-    generator = from_checkpoint(earlier, tokens) if earlier else from_encoder(config.model, tokens)
+    start = partial(from_encoder, config.model)
+    if init and (init / sce.DESCRIPTION).exists():
+        start = partial(from_embeddings, config.model, sce.load_checkpoint(init).embedder)
+    elif init:
+        start = partial(from_checkpoint, load_checkpoint(init))
+    generator = start(choose_tokens(dataset, config, python_grammar()))
     run.create()
     # It holds the vocabulary, so the run resumes with no network and whatever the data then is.
     save_checkpoint(generator, run.start)
@@ -71,7 +76,7 @@ class _GeneratorLoop(Loop[list[Encoded]]):
 
     def batches(self, epoch: int) -> list[list[Encoded]]:
         examples, config = self._dataset.epoch(epoch), self._config
-        encoded = encode(examples, self._generator.featurizer, self._network.config.max_steps)
+        encoded = encode(examples, self._generator.featurizer, self._network.config)
         rng = random.Random(f"{config.seed} batches {epoch}")
         return into_batches(encoded, config.batch_size, rng)
 
@@ -86,7 +91,8 @@ class _GeneratorLoop(Loop[list[Encoded]]):
             return batch_loss(self._network, sources, trees, self._config, share_done)
 
     def dev_scores(self) -> tuple[float, Mapping[str, Any]]:
-        scores = {name: score(self._generator, dev) for name, dev in self._dataset.dev.items()}
+        dev = self._dataset.dev
+        scores = {name: score(answers_of(self._generator, dev[name])) for name in dev}
         # A recipe has one right answer. A public row has many, so it gets partial credit.
         mean = statistics.fmean(
             s.exact_match if n == RECIPES else s.bleu for n, s in scores.items()

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from contextor.checks.equivalence import essence_of
 from contextor.context.compiling import parse_quietly
-from contextor.evaluation.scoring import scope_of
+from contextor.evaluation.answers import scope_of
 from contextor.grammar.permissions import FUNCTION_BODY
 from contextor.recipes.example import Example
 from contextor.seq2tree.checkpoint import load_checkpoint

@@ -1,0 +1,1 @@
+"""`contextor table`: the ablations of the paper, trained on CoNaLa alone."""
