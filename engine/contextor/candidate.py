@@ -1,16 +1,20 @@
 """What a source proposes, and what the user is offered."""
 
+from __future__ import annotations
+
 import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from contextor.checks.finishing import Finished
-from contextor.checks.foreign import Foreign
 from contextor.context.lines import Insertion
 from contextor.context.request import Request
 from contextor.grammar.permissions import Version
+
+if TYPE_CHECKING:  # The server imports this before it can answer `initialize`.
+    from contextor.checks.finishing import Finished
+    from contextor.checks.foreign import Foreign
 
 
 class Origin(NamedTuple):
@@ -41,6 +45,11 @@ class Checked(NamedTuple):
     origin: Origin | None
     documentation: str
 
+    @property
+    def is_only_a_recipe(self) -> bool:
+        """The generator didn't write it, so it has yet to score it."""
+        return "retrieved" in self.evidence and "generated" not in self.evidence
+
 
 class Judge(Protocol):
     stage: str
@@ -65,7 +74,7 @@ class Suggestion:
     documentation: str  # The first line of that of the function that it calls.
     proposed: ast.Module = field(compare=False)  # As its source wrote it, before the checks.
 
-    def moved_up(self, lines: int) -> "Suggestion":
+    def moved_up(self, lines: int) -> Suggestion:
         code, imports = self.code_insertion, self.import_insertion
         return replace(
             self,

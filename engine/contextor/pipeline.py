@@ -1,6 +1,7 @@
 """The one way from a request to suggestions: propose, check, rank. Every front end calls it."""
 
 import logging
+import math
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -36,7 +37,8 @@ from contextor.sce.service import Sce
 from contextor.stages import stage
 
 LANGUAGE_MODEL = "languageModel"
-_SHORTLIST = 6
+_SHORTLIST = 5
+_HOPELESS = 3.0  # How far a recipe's score may be behind before the generator has marked it down.
 _WRITING_SHARE = 0.75  # Of the language model's time. It scores the finalists in the rest.
 _log = logging.getLogger(__name__)
 
@@ -52,8 +54,7 @@ class Pipeline:
     ) -> None:
         self._sources, self._sce, self._notify = sources, sce, notify
         self._language_model = language_model
-        self._judges = [FitJudge(), *judges]
-        self._meaning = MeaningJudge(sce)
+        self._fit, self._judges, self._meaning = FitJudge(), judges, MeaningJudge(sce)
         self._ranker, self._second_ranker = Ranker(), Ranker(SECOND_WEIGHTS)
         self._calibration = Calibration()
         self._failed: set[str] = set()
@@ -70,7 +71,7 @@ class Pipeline:
 
         `target` is the oldest Python that the code has to compile on.
         """
-        pool = self.first_round(request, target, sources, max(count + 1, _SHORTLIST) * rerank)
+        pool = self.first_round(request, target, sources, max(count, _SHORTLIST) * rerank)
         ranked = self._ranker.ranked(pool.entries, rerank)
         is_on = self._language_model.name and LANGUAGE_MODEL in (sources or [LANGUAGE_MODEL])
         if is_on and needs_a_second_round(request, ranked):
@@ -89,7 +90,8 @@ class Pipeline:
     ) -> Pool:
         """The embedded sources' candidates, with their evidence.
 
-        SCE costs most and moves a candidate least, so it may be kept for the best `shortlist`.
+        The models' judgements are costly, so with a `shortlist` they go only to those that may
+        be on it.
         """
         pool = Pool(request, target)
         for name, source in self._sources.items():
@@ -98,7 +100,10 @@ class Pipeline:
                 with self._reporting_failure(f"the {name} source"), stage(name):
                     candidates = source.propose(request, target)
                 self._add(candidates, name, pool)
-        entries = self._judged(request, pool.entries, self._judges)
+        entries = self._judged(request, pool.entries, [self._fit])
+        if shortlist:
+            entries = self._without_hopeless_recipes(entries, shortlist)
+        entries = self._judged(request, entries, self._judges)
         if shortlist:
             entries = [entry for _, entry in self._ranker.ranked(entries)[:shortlist]]
         pool.keep(self._judged(request, entries, [self._meaning]))
@@ -115,7 +120,7 @@ class Pipeline:
             pool.keep(finalists(request, ranked))
             known = len(pool.entries)
             self._add(writer.write(deadline), LANGUAGE_MODEL, pool)
-            new = self._judged(request, pool.entries[known:], [*self._judges, self._meaning])
+            new = self._judged(request, pool.entries[known:], [self._fit, self._meaning])
             entries = [*pool.entries[:known], *new]
             if request.is_for_a_body or not entries:
                 return entries
@@ -126,6 +131,14 @@ class Pipeline:
     def is_silent(self, request: Request) -> bool:
         """Whether no suggestion for it could be confident."""
         return asks_for_nothing(request, self._sce)
+
+    def _without_hopeless_recipes(self, entries: list[Checked], fewest: int) -> list[Checked]:
+        scores = [self._ranker.score(entry.evidence) for entry in entries]
+        is_open = [entry.is_only_a_recipe for entry in entries]
+        best = max((s for s, o in zip(scores, is_open, strict=True) if not o), default=-math.inf)
+        behind = [n for n, score in enumerate(scores) if is_open[n] and score < best - _HOPELESS]
+        dropped = sorted(behind, key=scores.__getitem__)[: max(len(entries) - fewest, 0)]
+        return [entry for number, entry in enumerate(entries) if number not in dropped]
 
     def _add(self, candidates: Iterable[Candidate], source: str, pool: Pool) -> None:
         for candidate in candidates:

@@ -23,7 +23,7 @@ def bound_names(node: ast.AST) -> Iterator[str]:
             yield node.name
         case ast.Lambda() | ast.comprehension():
             return
-    for child in ast.iter_child_nodes(node):
+    for child in _children(node):
         yield from bound_names(child)
 
 
@@ -56,10 +56,19 @@ def free_names(node: ast.AST, bound: frozenset[str] = frozenset()) -> Iterator[a
         case ast.ExceptHandler(name=str(name)):
             bound |= {name}
     is_assignment = isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr)
-    for child in ast.iter_child_nodes(node):
+    children = _children(node)
+    for child in children:
         yield from free_names(child, bound)
-        if not is_assignment:  # Its value is read before its targets are bound.
-            bound |= set(bound_names(child))
+        # An assignment's value is read before its targets are bound.
+        if not is_assignment and child is not children[-1]:
+            bound = bound.union(bound_names(child))
+
+
+def _children(node: ast.AST) -> list[ast.AST]:
+    """Half of all nodes only say whether a name is read or written."""
+    if isinstance(node, ast.Name | ast.Constant):
+        return []
+    return [c for c in ast.iter_child_nodes(node) if not isinstance(c, ast.expr_context)]
 
 
 def rename(module: ast.Module, old: str, new: str) -> None:

@@ -24,7 +24,8 @@ class Int8Linear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
         self._packed = _packed(weight.detach().float(), bias)
-        self._product = torch.ops.quantized.linear_dynamic.default
+        # The bare operator: its Python wrapper takes a third as long as a small product.
+        self._product = torch.ops.quantized.linear_dynamic.op
 
     def forward(self, inputs: Tensor) -> Tensor:
         # With an eighth bit, AVX2's sums of pairs could overflow.
@@ -42,7 +43,7 @@ class RotatedInt8Linear(nn.Module):
         super().__init__()
         self._rotation = _hadamard(math.gcd(weight.shape[1], _BLOCK))
         self._packed = _packed(self._rotated(weight.detach().float()), None)
-        self._product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default
+        self._product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.op
         self._bias = None if bias is None else bias.detach().float()
 
     def forward(self, inputs: Tensor) -> Tensor:

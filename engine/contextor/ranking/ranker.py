@@ -24,14 +24,11 @@ class Ranker:
         ranked = list(zip(probabilities, entries, strict=True))
         return sorted(ranked, key=lambda pair: -pair[0]) if is_sorted else ranked
 
+    def score(self, evidence: Mapping[str, float]) -> float:
+        return sum(w * evidence.get(name, name == "bias") for name, w in self._weights.items())
+
     def probabilities(self, candidates: Sequence[Mapping[str, float]]) -> list[float]:
-        scores = [
-            sum(
-                weight * evidence.get(name, name == "bias")
-                for name, weight in self._weights.items()
-            )
-            for evidence in candidates
-        ]
+        scores = list(map(self.score, candidates))
         top = max([0, *scores])
         total = math.exp(-top) + sum(math.exp(score - top) for score in scores)
         return [math.exp(score - top) / total for score in scores]

@@ -6,11 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+
 from contextor.recipes.corpus import Recipe
 from contextor.retrieval.terms import phrasing_terms
 
 _EXTRA_TERM = 0.7  # What a phrasing loses for a term that the comment lacks.
 _HALF_CREDIT = 0.15  # The share of a recipe's phrasings at which a term counts half.
+_POSTING = np.dtype([("number", np.intp), ("credit", float)])
 
 
 @dataclass(frozen=True, eq=False)  # Recipes may share their code, and differ in their slots.
@@ -41,13 +44,14 @@ class _Rarities(dict[str, float]):
 class RecipeIndex:
     def __init__(self, recipes: Sequence[Recipe]) -> None:
         self.entries = list(map(entry_of, recipes))
-        self._postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
+        postings: dict[str, list[tuple[int, float]]] = defaultdict(list)
         for number, entry in enumerate(self.entries):
             for term, share in _shares(entry).items():
-                self._postings[term].append((number, share / (share + _HALF_CREDIT)))
+                postings[term].append((number, share / (share + _HALF_CREDIT)))
+        self._postings = {term: np.array(found, _POSTING) for term, found in postings.items()}
         # A word that no recipe has is as likely a name or a typo.
         self._rarities = _Rarities(math.log(len(recipes)) / 2)
-        self._rarities |= {t: math.log(len(recipes) / len(p)) for t, p in self._postings.items()}
+        self._rarities |= {t: math.log(len(recipes) / len(p)) for t, p in postings.items()}
         self.weights_in = cache(self._weights_in)
 
     def weight(self, terms: Iterable[str]) -> float:
@@ -60,11 +64,13 @@ class RecipeIndex:
 
     def nearest(self, query: Mapping[str, float], count: int) -> list[Entry]:
         """`query` gives each term's importance."""
-        scores: dict[int, float] = defaultdict(float)
-        for term, importance in sorted(query.items()):
-            for number, credit in self._postings.get(term, ()):
-                scores[number] += importance * self._rarities[term] * credit
-        best = sorted(sorted(scores), key=scores.__getitem__, reverse=True)[: 2 * count]
+        sums = np.zeros(len(self.entries))
+        for term in sorted(query.keys() & self._postings.keys()):
+            found = self._postings[term]
+            sums[found["number"]] += query[term] * self._rarities[term] * found["credit"]
+        sharing = sums.nonzero()[0]
+        best = sharing[np.argsort(-sums[sharing], kind="stable")[: 2 * count]].tolist()
+        scores: dict[int, float] = dict(zip(best, sums[best].tolist(), strict=True))
         # The plainest recipes have the most varied phrasings, which that score counts against them.
         worth = {t: (share + _EXTRA_TERM) * self._rarities[t] for t, share in query.items()}
 

@@ -44,11 +44,7 @@ class Seq2Tree:
 
     def judge(self, request: Request, checked: Sequence[Checked]) -> list[dict[str, float] | None]:
         """Only recipes: it would mark down a call to whatever its input doesn't show."""
-        asked = [
-            entry.finished.proposed
-            for entry in checked
-            if "retrieved" in entry.evidence and "generated" not in entry.evidence
-        ]
+        asked = [entry.finished.proposed for entry in checked if entry.is_only_a_recipe]
         results = self._generator.run(lambda g: g.score(request.comment.text, request.scope, asked))
         found = {m: _evidence(r) if r else None for m, r in zip(asked, results, strict=True)}
         return [found.get(entry.finished.proposed, {}) for entry in checked]

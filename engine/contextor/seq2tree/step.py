@@ -18,6 +18,7 @@ from contextor.seq2tree.features import NO_ACTION, SourceBatch
 from contextor.seq2tree.network import Memory, Network
 
 SOURCE_LENGTHS = (64, 256)  # With fixed shapes, a source is padded to one of these.
+_LEAST = -69.0  # A log-probability. `exp` is many times slower where it underflows.
 
 
 class Beams(NamedTuple):
@@ -42,7 +43,11 @@ class Step:
         self._legal = torch.zeros(2 * beam, self.actions, dtype=torch.bool, device=device)
         self._number = torch.zeros(1, dtype=torch.long, device=device)
         self._taken = 0
+        # A place that offers nothing has no probability to add, so any action will do for it.
+        self._offered = source.copy_ids[0].clamp(min=0)
+        self._offers_the_same = (self._offered[:, None] == self._offered).float()
         self.state = [memory.states, source.copy_ids, source.copy_forms, *self._stepper.state]
+        self.state += [self._offered, self._offers_the_same]
 
     def best(
         self,
@@ -68,10 +73,11 @@ class Step:
         inputs = network.embed(previous[None], fields[None], memory)[0]
         states = self._stepper.step(inputs, parents, lengths[:, 0], self._number, window)
         generate, copy = network.choices(states.flatten(0, 1)[None], fields.view(1, -1), memory)
-        # An action's probability is the sum of its ways. A place that offers nothing has none.
-        total = pad(generate[0].exp(), (0, copy.shape[2]))
-        total.index_add_(1, memory.source.copy_ids[0].clamp(min=0), copy[0].exp())
-        scores = total.clamp_(min=1e-30).log_().where(self._legal, -torch.inf)
+        # An action's probability is the sum of its ways.
+        scores = pad(generate[0], (0, copy.shape[2]), value=_LEAST)
+        copied = (copy[0].clamp(min=_LEAST).exp_() @ self._offers_the_same).log_()
+        scores.index_copy_(1, self._offered, copied.logaddexp(scores[:, self._offered]))
+        scores = scores.where(self._legal, -torch.inf)
         # A hypothesis that can't grow competes once more, unchanged, through column 0.
         scores[:, 0].masked_fill_(is_growing.flatten() == 0, 0)
         best = scores.add_(self._scores).view(2, -1).topk(self._beam)
