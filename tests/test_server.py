@@ -124,10 +124,28 @@ def test_bad_settings_get_one_message_each_and_can_be_mended(tmp_path):
         assert editor.ghost_text(2, INVOKED)
 
 
-def test_a_bad_setting_leaves_the_others_in_force():
-    settings, complaint = Settings().updated({"maxSuggestions": 9, "device": "cpu"})
-    assert (settings.max_suggestions, settings.device) == (5, "cpu")
-    assert "maxSuggestions = 9" in complaint
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        *(("maxSuggestions", value) for value in (9, True, 2.5, "2")),
+        *(("sources", value) for value in ([], ["web"], [["recipes"]], "recipes")),
+        *(("targetPython", value) for value in (3.9, "2.7", "3.9\n")),
+        *[("languageModelSeconds", 0), ("ghostText", 0), ("model", {})],
+    ],
+)
+def test_a_bad_setting_leaves_the_others_in_force(name, value):
+    settings, complaint = Settings().updated({name: value, "device": "cpu"})
+    assert settings == Settings(device="cpu")
+    assert f"{name} = {value!r}" in complaint
+
+
+def test_every_setting_can_be_changed():
+    texts = dict.fromkeys(("model", "embeddingModel", "languageModel", "targetPython"), "3.9")
+    others = {"device": "cpu", "languageModelSeconds": 5, "sources": ["recipes"]}
+    values = {**texts, **others, "rerank": False, "ghostText": False, "maxSuggestions": 1}
+    settings, complaint = Settings().updated(values)
+    assert all(new != old for new, old in zip(settings, Settings(), strict=True))
+    assert not complaint
 
 
 def test_the_target_comes_from_the_setting_or_the_project(tmp_path):

@@ -4,12 +4,12 @@ import argparse
 import gc
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
 from contextor.errors import ContextorError
 from contextor.language_model.files import remembered_name
+from contextor_lsp import __version__
 
 _INTERRUPTED = 130
 _PRESETS = ("small-transformer", "small-lstm", "paper-transformer", "paper-lstm")
@@ -41,7 +41,7 @@ def _tell(message: str) -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="contextor", description="Write a comment, get Python.")
-    parser.add_argument("--version", action="version", version=version("contextor-lsp"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     serve = commands.add_parser(

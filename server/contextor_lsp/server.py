@@ -1,5 +1,6 @@
 """`contextor serve`: register the features and speak LSP on standard input and output."""
 
+import asyncio
 import os
 import sys
 from collections.abc import Mapping
@@ -49,7 +50,8 @@ def _initialize(ls: ContextorServer, params: types.InitializeParams) -> None:
     ls.editor = params.client_info.name if params.client_info else ""
     if ls.client_has("text_document.inline_completion") is None:
         ls.feature(types.TEXT_DOCUMENT_COMPLETION, completion.OPTIONS)(completion.completions)
-    ls.configure(params.initialization_options)
+    # After the answer, which the import of torch would otherwise hold up.
+    asyncio.get_running_loop().call_soon(ls.configure, params.initialization_options)
 
 
 async def _initialized(ls: ContextorServer, _: types.InitializedParams) -> None:

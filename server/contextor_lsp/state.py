@@ -1,7 +1,6 @@
 """The state that the features share: the documents, the settings and the engine."""
 
 import asyncio
-from importlib.metadata import version
 from pathlib import Path
 
 from lsprotocol import types
@@ -12,6 +11,7 @@ from pygls.workspace import TextDocument
 from contextor.candidate import Suggestion
 from contextor.context.lines import lines_with_endings
 from contextor.errors import ContextorError
+from contextor_lsp import __version__
 from contextor_lsp.anticipation import Anticipation
 from contextor_lsp.indexing import Indexing
 from contextor_lsp.notebooks import SYNC, joined
@@ -26,7 +26,7 @@ TextDocument.lines = property(lambda document: lines_with_endings(document.sourc
 
 class ContextorServer(LanguageServer):
     def __init__(self) -> None:
-        super().__init__("contextor", version("contextor-lsp"), notebook_document_sync=SYNC)
+        super().__init__("contextor", __version__, notebook_document_sync=SYNC)
         self.settings, self.editor = Settings(), ""
         self.suggester = Suggester()
         self.indexing = Indexing(self)
