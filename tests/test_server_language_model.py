@@ -10,6 +10,8 @@ import torch
 
 from lsp_client import AUTOMATIC, FULL, Client
 from test_server import PARCELS
+from test_workspace import SHIPPING
+from test_workspace_files import write
 from tiny_language_model import SMOL, downloaded_smol, save_tiny_qwen
 
 RICH = FULL | {"window": {"workDoneProgress": True}, "experimental": {"contextorStatus": True}}
@@ -77,6 +79,13 @@ def test_it_writes_a_block_with_no_network(editor):
     assert "print" not in editor.text and not editor.shown
     statuses = [m["params"] for m in editor.received if m.get("method") == "contextor/status"]
     assert statuses[-1]["languageModel"] == SMOL
+
+
+def test_a_signature_that_another_file_has_is_still_offered_as_a_call(tmp_path):
+    write(tmp_path, {"shipping.py": SHIPPING})
+    with Client({"languageModel": downloaded_smol()}, folder=tmp_path) as editor:
+        editor.open('parcel = {"weight": 2}\n# delivery_cost(parcel)\n', tmp_path / "a.py")
+        assert listed(editor, 1)[0]["imports"] == ["from shipping import delivery_cost"]
 
 
 def test_an_empty_function_gets_its_body_in_the_files_style(editor):

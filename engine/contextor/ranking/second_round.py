@@ -5,6 +5,7 @@ benchmarks/fit_second_round.py writes those.
 """
 
 import math
+import re
 from collections.abc import Mapping
 
 from contextor.candidate import Checked
@@ -24,14 +25,17 @@ def needs_a_second_round(request: Request, ranked: Ranked) -> bool:
 
 def finalists(request: Request, ranked: Ranked) -> list[Checked]:
     if asked_by(request).definition:
-        ranked = [pair for pair in ranked if _defines_what_is_named(pair[1], request)]
+        ranked = [pair for pair in ranked if _has_what_is_named(pair[1], request)]
     return [
         entry._replace(evidence={**entry.evidence, "first_round": probability})
         for probability, entry in ranked[:_FINALISTS]
     ]
 
 
-def _defines_what_is_named(entry: Checked, request: Request) -> bool:
+def _has_what_is_named(entry: Checked, request: Request) -> bool:
+    """It defines that, or calls another file's function of that name."""
+    if entry.origin and (function := asked_by(request).function_name):
+        return bool(re.search(rf"\b{function}\(", entry.finished.code))
     name = getattr(entry.finished.proposed.body[-1], "name", None)
     return any(word.text == name for word in request.mentions.words) or (
         f"{name}(" in request.comment.text
