@@ -1,5 +1,6 @@
 """`contextor table`, on a tiny encoder and a made-up data set."""
 
+import re
 import shutil
 import signal
 import subprocess
@@ -26,7 +27,7 @@ def arguments(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
-def test_a_stopped_table_resumes_and_then_repeats_nothing(arguments, tmp_path, capsys):
+def test_a_stopped_table_resumes_and_then_repeats_nothing(arguments, tmp_path, capfd):
     arguments += ["--rows", "transformer", "greedy", "one-direction"]
     folder = tmp_path / "table"
     state = folder / "transformer/state.safetensors"
@@ -42,14 +43,11 @@ def test_a_stopped_table_resumes_and_then_repeats_nothing(arguments, tmp_path, c
     assert read_progress(state).epoch < 2
 
     assert main(arguments) == 0
-    text = capsys.readouterr().out
+    text = capfd.readouterr().out
     assert text == (folder / "table.md").read_text("utf-8")
     first, greedy, alone = (line.split("|")[1:-1] for line in text.splitlines()[2:5])
-    assert [row[0].strip(" …") for row in (first, greedy, alone)] == [
-        "Transformer",
-        "greedy",
-        "one direction",
-    ]
+    titles = [row[0].strip().removeprefix("Transformer") for row in (first, greedy, alone)]
+    assert titles == ["", ", greedy", ", one direction"]
     assert float(first[1].partition("±")[0]) > 50
     assert " to " in greedy[2]
     assert not alone[-1].strip()
@@ -57,12 +55,12 @@ def test_a_stopped_table_resumes_and_then_repeats_nothing(arguments, tmp_path, c
 
     shutil.rmtree(folder / "transformer/model")
     assert main(arguments) == 0
-    assert capsys.readouterr().out == text
+    assert capfd.readouterr().out == text
     assert main([*arguments, "--seed", "2"]) == 1
-    assert "other settings" in capsys.readouterr().err
+    assert "other settings" in capfd.readouterr().err
     write_rows(tmp_path / "conala-test.jsonl", [{"intent": "a", "snippet": "a"}])
     assert main(arguments) == 1
-    assert "other data" in capsys.readouterr().err
+    assert "other data" in capfd.readouterr().err
 
 
 @pytest.mark.parametrize(("row", "cause"), [("mined", "conala-mined.jsonl"), ("gru", "no row")])
@@ -70,6 +68,19 @@ def test_what_would_stop_a_row_stops_the_table_at_once(arguments, tmp_path, caps
     assert main([*arguments, "--rows", "transformer", row]) == 1
     assert cause in capsys.readouterr().err
     assert not (tmp_path / "table").exists()
+
+
+def test_a_failed_row_is_named(arguments, tmp_path, capfd):
+    shutil.rmtree(tmp_path / "bert")
+    assert main([*arguments, "--rows", "transformer"]) == 1
+    assert re.search("can't load the encoder.*row transformer failed", capfd.readouterr().err, re.S)
+
+
+def test_a_users_own_table_is_not_replaced(arguments, tmp_path, capsys):
+    (tmp_path / "table.md").write_text("mine")
+    assert main([*arguments, "--out", str(tmp_path), "--rows", "transformer"]) == 1
+    assert "use a new --out" in capsys.readouterr().err
+    assert (tmp_path / "table.md").read_text() == "mine"
 
 
 def test_rows_have_one_budget_no_recipes_and_a_difference_from_their_baselines():

@@ -17,6 +17,7 @@ from contextor.checks.libraries import LIBRARIES
 from contextor.checks.names import BUILTINS, free_names
 from contextor.evaluation.answers import answers_of, scope_of
 from contextor.evaluation.rows import is_dev, read_rows
+from contextor.grammar.tokens import Token
 from contextor.recipes.corpus import read_corpus
 from contextor.recipes.example import Example
 from contextor.sce.checkpoint import load_checkpoint as load_sce
@@ -24,6 +25,7 @@ from contextor.seq2tree.checkpoint import load_checkpoint
 from contextor.training.config import DEFAULT_CONFIG, Share, TrainingConfig, preset, read_config
 from contextor.training.dataset import Dataset
 from contextor.training.filling import fill_recipe
+from contextor.training.initialisation import from_checkpoint
 from contextor.training.loss import gold_probability
 from contextor.training.near_copies import NearCopies
 from contextor.training.run import Run
@@ -58,6 +60,8 @@ def test_an_lstm_trains_its_noise_mask_and_serves_an_editor(tmp_path):
     start, end = (load_checkpoint(tmp_path / "run" / name).network for name in ("start", "model"))
     for name, weight in start.decoder.noise_mask.named_parameters():
         assert not torch.allclose(weight, end.decoder.noise_mask.get_parameter(name), atol=1e-3)
+    further = from_checkpoint(load_checkpoint(tmp_path / "run/model"), [Token("name", "abs")])
+    assert answers_of(further, [Example("", "sort `rows`", "")])[0].code == "sorted(rows)"
     with Client({"model": str(tmp_path / "run/model"), "sources": ["seq2tree"]}) as editor:
         editor.open("rows = [3, 1]\n# sort `rows`\n")
         assert "sorted(rows)" in editor.actions(1)[0]["title"]
@@ -73,10 +77,11 @@ def test_a_plainly_reversed_direction_learns_to_write_whole_trees(tmp_path):
 
 @pytest.mark.parametrize("name", [path.stem for path in preset("").parent.glob("*.toml")])
 def test_each_preset_takes_training_steps(finished, tmp_path, name):
-    """With the tiny encoder and a narrow decoder. The rest is as the preset has it."""
+    """With the tiny encoder and a narrow decoder, and for the large ones in mixed precision."""
     folder, config = finished[0], read_config(preset(name), TrainingConfig)
     model = config.model.model_copy(update={"encoder": str(folder / "bert"), "hidden": 24})
     short = {"epochs": 1, "dev_rows": 1, "mix": {"conala-train": Share(per_epoch=64)}}
+    short["bfloat16"] = name.startswith("paper")
     train(config.model_copy(update={"model": model, **short}), folder, Run(tmp_path), print, "cpu")
     start, end = (load_checkpoint(tmp_path / part).network for part in ("start", "model"))
     assert end.config == model

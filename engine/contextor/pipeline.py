@@ -38,7 +38,7 @@ from contextor.stages import stage
 
 LANGUAGE_MODEL = "languageModel"
 _SHORTLIST = 5
-_HOPELESS = 3.0  # How far a recipe's score may be behind before the generator has marked it down.
+_HOPELESS = 3.0  # A gap in score. The generator's judgement raises about one recipe in a hundred.
 _WRITING_SHARE = 0.75  # Of the language model's time. It scores the finalists in the rest.
 _log = logging.getLogger(__name__)
 

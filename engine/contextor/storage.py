@@ -17,19 +17,21 @@ from torch import Tensor
 
 from contextor.errors import ContextorError
 
-FORMAT_VERSION = 2  # Format 1 lacks some of a generator's settings, and takes their defaults.
+NEWEST_FORMAT = 2
 MANIFEST = "checkpoint.json"
 _SCALE = ".scale"
 _SHARD_BYTES = 14 << 20
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes], weights: Mapping[str, Tensor]) -> None:
+def write_folder(
+    folder: Path, version: int, files: Mapping[str, bytes], weights: Mapping[str, Tensor]
+) -> None:
     """The folder appears only once it is whole, and then replaces any earlier one."""
     files = dict(files)
     for number, shard in enumerate(_shards(weights)):
         files[f"weights-{number}.safetensors"] = safetensors.torch.save(shard)
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
-    files[MANIFEST] = json.dumps({"format": FORMAT_VERSION, "files": digests}, indent=2).encode()
+    files[MANIFEST] = json.dumps({"format": version, "files": digests}, indent=2).encode()
     partial = folder.with_name(f"{folder.name}.partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir(parents=True)
@@ -69,10 +71,10 @@ def _verified_files(folder: Path) -> dict[str, bytes]:
     damaged = f"the checkpoint in {folder} is damaged"
     try:
         manifest: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] not in range(1, FORMAT_VERSION + 1):
+        if manifest["format"] not in range(1, NEWEST_FORMAT + 1):
             raise ContextorError(
                 f"the checkpoint in {folder} has format {manifest['format']}, and this version "
-                f"of Contextor reads up to format {FORMAT_VERSION}: upgrade Contextor"
+                f"of Contextor reads up to format {NEWEST_FORMAT}: upgrade Contextor"
             )
         files = {name: (folder / name).read_bytes() for name in manifest["files"].keys()}  # noqa: SIM118
     except OSError as error:

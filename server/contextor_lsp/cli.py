@@ -78,7 +78,7 @@ def _parser() -> argparse.ArgumentParser:
     settings = train.add_mutually_exclusive_group()
     settings.add_argument("--config", type=Path, help="a TOML file (default: the shipped model's)")
     settings.add_argument("--preset", choices=_PRESETS, help="one of the paper's models")
-    train.add_argument("--init", help="a checkpoint folder to start from, `shipped` or `sce`")
+    train.add_argument("--init", help="a checkpoint folder, `shipped` or `shipped-sce`")
     train.add_argument(
         "--exclude",
         type=Path,

@@ -23,14 +23,17 @@ from contextor.training.sce.config import DEFAULT_CONFIG as DEFAULT_SCE_CONFIG
 from contextor.training.sce.config import SceConfig
 from contextor.training.sce.trainer import train as train_sce
 from contextor.training.table.rows import ROWS
-from contextor.training.table.runs import Table, measure
+from contextor.training.table.runs import measure
+from contextor.training.table.table import Table
 from contextor.training.table.writing import write_table
 from contextor.training.trainer import train
 
 
 def run_training(options: argparse.Namespace, notify: Notify) -> None:
+    if options.preset and options.init:
+        raise ContextorError("--init would replace the preset's model: use --config with it")
     run = Run(options.out)
-    named = {"shipped": SHIPPED_SCE if options.sce else SHIPPED, "sce": SHIPPED_SCE}
+    named = {"shipped": SHIPPED_SCE if options.sce else SHIPPED, "shipped-sce": SHIPPED_SCE}
     init = named.get(options.init, Path(options.init)) if options.init else None
     arguments = options.data, run, notify, options.device, init, options.exclude
     if options.sce:
@@ -66,6 +69,9 @@ def run_table(options: argparse.Namespace, notify: Notify) -> None:
         read_config(getattr(options, kind) or preset(f"small-{kind}"), TrainingConfig, options.seed)
         for kind in ("transformer", "lstm")
     )
+    for kind, config in (("transformer", transformer), ("lstm", lstm)):
+        if (config.model.decoder, config.model.directions) != (kind, 2):
+            raise ContextorError(f'--{kind} needs a model with decoder = "{kind}" and 2 directions')
     table = Table(options.out, options.data, transformer, lstm, options.device, notify)
     rows = [row for row in ROWS if row.name in (options.rows or names)]
     measure(table, rows, options.jobs, partial(write_table, table))

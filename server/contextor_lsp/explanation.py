@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextor.candidate import Suggestion
 from contextor.context.request import Request
 from contextor.seq2tree.source import Item, build_source
-from contextor.seq2tree.tracing import Trace
+from contextor.seq2tree.tracing import Trace, TracedStep
 
 _LITERALS = {"string", "code", "number"}
 
@@ -14,9 +14,14 @@ _LITERALS = {"string", "code", "number"}
 def explanation(request: Request, suggestions: Sequence[Suggestion], trace: Trace | None) -> str:
     source = build_source(request.comment.text, request.scope)
     slots = [*_slots(source.comment, "comment"), *_slots(source.scope, "scope")]
+    untraced = (
+        "none: the code is too long for the generator, or outside its grammar"
+        if suggestions
+        else ""
+    )
     sections = {
         "Slots": _columns([("slot", "from", "read as", "copies", "tags"), *slots]) if slots else "",
-        "Actions of the first candidate": _actions(trace) if trace else "",
+        "Actions of the first candidate": _actions(trace) if trace else untraced,
         "Candidates": "\n".join(_candidate(n, found) for n, found in enumerate(suggestions, 1)),
     }
     return "\n\n".join(f"{t}\n{textwrap.indent(s or 'none', '  ')}" for t, s in sections.items())
@@ -33,11 +38,12 @@ def _slots(items: Sequence[Item], origin: str) -> Iterator[tuple[str, ...]]:
 
 def _actions(trace: Trace) -> str:
     head = [cell for title in trace.directions for cell in (title, "field", "p")]
-    rows = [
-        [cell for step in steps for cell in (step.action, step.field, f"{step.probability:.2f}")]
-        for steps in zip(*trace.directions.values(), strict=True)
-    ]
-    return _columns([head, *rows])
+    steps = zip(*trace.directions.values(), strict=True)
+    return _columns([head, *([cell for step in both for cell in _cells(step)] for both in steps)])
+
+
+def _cells(step: TracedStep) -> tuple[str, str, str]:
+    return step.action, step.field, "-" if step.probability is None else f"{step.probability:.2f}"
 
 
 def _candidate(number: int, found: Suggestion) -> str:

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from contextor.evaluation.bootstrap import total
+
 _ORDERS = (1, 2, 3, 4)
 
 
@@ -32,8 +34,7 @@ def bleu(counts: Sequence[float]) -> float:
 
 
 def corpus_bleu(references: Sequence[str], answers: Sequence[str]) -> float:
-    rows = [bleu_counts(*pair) for pair in zip(references, answers, strict=True)]
-    return bleu([sum(column) for column in zip(*rows, strict=True)])
+    return bleu(total([bleu_counts(*pair) for pair in zip(references, answers, strict=True)]))
 
 
 def _grams(tokens: list[str], order: int) -> Counter[tuple[str, ...]]:

@@ -17,6 +17,7 @@ from contextor.storage import MANIFEST, read_folder, weights_in, write_folder
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "sce"
 DESCRIPTION = "sce.json"
+_FORMAT = 1
 _RECIPES = "recipe_vectors"
 
 
@@ -43,7 +44,7 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
         "tokenizer.json": checkpoint.embedder.featurizer.tokenizer.to_str().encode(),
     }
     vectors = torch.tensor([row.tolist() for row in recipes.values()]).view(-1, network.width)
-    write_folder(folder, files, network.state_dict() | {_RECIPES: vectors})
+    write_folder(folder, _FORMAT, files, network.state_dict() | {_RECIPES: vectors})
 
 
 def load_checkpoint(folder: Path = SHIPPED, is_for_serving: bool = False) -> Checkpoint:

@@ -16,6 +16,7 @@ from contextor.seq2tree.vocabulary import Vocabulary
 from contextor.storage import read_folder, weights_in, write_folder
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "seq2tree"
+_FORMAT = 2  # Format 1 lacks some of the model's settings, and takes their defaults.
 
 
 def save_checkpoint(generator: Generator, folder: Path) -> None:
@@ -32,7 +33,7 @@ def save_checkpoint(generator: Generator, folder: Path) -> None:
         "grammar.asdl": featurizer.vocabulary.grammar.text.encode(),
         "tokenizer.json": featurizer.tokenizer.to_str().encode(),
     }
-    write_folder(folder, files, network.state_dict())
+    write_folder(folder, _FORMAT, files, network.state_dict())
 
 
 def load_checkpoint(folder: Path = SHIPPED, is_for_serving: bool = False) -> Generator:

@@ -83,7 +83,8 @@ class Network(nn.Module):
         """After this it can be neither trained nor saved."""
         replace_linears(self.encoder, RotatedInt8Linear)
         replace_linears(self, Int8Linear)
-        self.int8_output = Int8Linear(self.actions.weight, self.action_bias)
+        if not self.heads:
+            self.int8_output = Int8Linear(self.actions.weight, self.action_bias)
 
     def encode(self, source: SourceBatch) -> Memory:
         words = self.encoder.get_input_embeddings()(source.pieces)

@@ -1,6 +1,7 @@
 """Follow the generator through one tree: its actions, their probabilities and its attention."""
 
 import ast
+from collections import ChainMap
 from typing import NamedTuple
 
 import torch
@@ -17,7 +18,7 @@ from contextor.seq2tree.source import Source
 class TracedStep(NamedTuple):
     field: str
     action: str
-    probability: float
+    probability: float | None  # None for a token that it can neither generate nor copy.
 
 
 class Trace(NamedTuple):
@@ -39,8 +40,12 @@ def trace(generator: Generator, source: Source, module: ast.Module) -> Trace | N
     batch = batch_trees([featurizer.encode_tree(tree, encoded, network.config)], network.device)
     choices = network.forced(memory, batch, batch.actions, sharing=True)
     probabilities = log_likelihoods(choices, batch, memory.source)[0].exp().tolist()
+    known = ChainMap(featurizer.vocabulary.ids, encoded.extra_ids)
     sides = [
-        [TracedStep(f.name, _label(a), p) for (f, a), p in zip(steps, chances, strict=True)]
+        [
+            TracedStep(field.name, _label(action), chance if action in known else None)
+            for (field, action), chance in zip(steps, chances, strict=True)
+        ]
         for steps, chances in zip(
             featurizer.derivations(tree, network.config), probabilities, strict=True
         )

@@ -57,6 +57,8 @@ class Loop(ABC, Generic[Batch]):
                     self._select()
                 self._progress.epoch, self._progress.batch = done, 0
                 self._save()
+                if stop.is_set():
+                    raise KeyboardInterrupt
 
     def _train_epoch(self, stop: threading.Event) -> None:
         schedule, progress = self._schedule, self._progress

@@ -48,15 +48,17 @@ def _variant(name: str, title: str, baseline: str = "transformer", **training: A
 _TRANSFORMER, _LSTM = Training("transformer"), Training("lstm", is_lstm=True)
 ROWS = (
     Row("transformer", "Transformer", _TRANSFORMER),
-    Row("greedy", "… greedy", _TRANSFORMER, "transformer", beam=1),
-    Row("wide-beam", "… beam of 15", _TRANSFORMER, "transformer", beam=15),
-    _variant("one-direction", "… one direction", model_changes={"directions": 1}),
-    _variant("reversal", "… plain reversal", model_changes={"order": "reversed"}),
-    _variant("no-sampling", "… no scheduled sampling", changes={"lambda1": 1, "lambda2": 0}),
-    _variant("plain-sampling", "… plain scheduled sampling", changes={"lambda2": 0}),
-    _variant("sce", "… initialised from SCE", init=SHIPPED_SCE),
-    _variant("mined", "… with mined data", has_mined=True),
+    Row("greedy", "Transformer, greedy", _TRANSFORMER, "transformer", beam=1),
+    Row("wide-beam", "Transformer, beam of 15", _TRANSFORMER, "transformer", beam=15),
+    _variant("one-direction", "Transformer, one direction", model_changes={"directions": 1}),
+    _variant("reversal", "Transformer, plain reversal", model_changes={"order": "reversed"}),
+    _variant(
+        "no-sampling", "Transformer, no scheduled sampling", changes={"lambda1": 1, "lambda2": 0}
+    ),
+    _variant("plain-sampling", "Transformer, plain scheduled sampling", changes={"lambda2": 0}),
+    _variant("sce", "Transformer, from SCE, which saw recipes", init=SHIPPED_SCE),
+    _variant("mined", "Transformer, with mined data", has_mined=True),
     Row("lstm", "LSTM", _LSTM, "transformer"),
-    Row("lstm-greedy", "… greedy", _LSTM, "lstm", beam=1),
-    _variant("no-noise-mask", "… no noise mask", "lstm", model_changes={"noise_mask": False}),
+    Row("lstm-greedy", "LSTM, greedy", _LSTM, "lstm", beam=1),
+    _variant("no-noise-mask", "LSTM, no noise mask", "lstm", model_changes={"noise_mask": False}),
 )

@@ -1,64 +1,38 @@
 """Train the rows' models and keep their answers. What is done already is left as it is."""
 
-import json
 import multiprocessing
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
-from pathlib import Path
-from typing import NamedTuple
+from threading import Thread
 
 import torch
 
-from contextor.devices import Notify, choose_device
+from contextor.devices import choose_device
 from contextor.errors import ContextorError
-from contextor.evaluation.answers import Answer, answers_of
+from contextor.evaluation.answers import answers_of
 from contextor.evaluation.conala import SPLITS, conala_rows, examples_of
-from contextor.evaluation.rows import read_rows
 from contextor.seq2tree.proposer import Seq2Tree
-from contextor.training.config import TrainingConfig
-from contextor.training.dataset import COMPOSITIONS, LOCAL_CALLS, RECIPES
-from contextor.training.run import Run
-from contextor.training.table.rows import ROWS, Row
+from contextor.training.table.rows import Row
+from contextor.training.table.table import Table
 from contextor.training.trainer import train
-
-
-class Table(NamedTuple):
-    folder: Path
-    data: Path
-    transformer: TrainingConfig
-    lstm: TrainingConfig
-    device: str
-    notify: Notify
-
-    def config(self, row: Row) -> TrainingConfig:
-        return row.training.config(self.transformer, self.lstm)
-
-    def run(self, row: Row) -> Run:
-        return Run(self.folder / row.training.name)
-
-    def answers_file(self, row: Row) -> Path:
-        return self.run(row).folder / f"answers-{row.name}.json"
-
-    def answers(self, row: Row) -> dict[str, list[Answer]] | None:
-        """By split. None until the row is done."""
-        if not (path := self.answers_file(row)).exists():
-            return None
-        try:
-            return {k: [Answer(*a) for a in v] for k, v in json.loads(path.read_bytes()).items()}
-        except (ValueError, TypeError, AttributeError) as error:
-            raise ContextorError(f"{path} is damaged: delete it to measure it again") from error
 
 
 def measure(
     table: Table, rows: Sequence[Row], jobs: int, on_progress: Callable[[], object]
 ) -> None:
     """Each model has a process. Small ones get more done side by side than on more threads."""
-    by_model = _unfinished(table, rows, is_longest_first=jobs > 1)
-    spawn, threads = multiprocessing.get_context("spawn"), max(torch.get_num_threads() // jobs, 1)
+    by_model: dict[str, list[Row]] = {}
+    unfinished = [row for row in rows if not table.answers(row)]
+    table.check(unfinished)
+    # Side by side, the longest run goes first, so that it doesn't end alone.
+    for row in sorted(unfinished, key=lambda row: not (jobs > 1 and row.training.has_mined)):
+        by_model.setdefault(row.training.name, []).append(row)
+    threads = max(torch.get_num_threads() // min(jobs, len(by_model) or 1), 1)
+    spawn = multiprocessing.get_context("spawn")
     workers = [
         spawn.Process(target=_work, args=(table, its_rows, threads), name=name)
         for name, its_rows in by_model.items()
@@ -70,26 +44,12 @@ def measure(
                 raise ContextorError(f"the row {worker.name} failed; the finished rows are kept")
             on_progress()
     finally:
+        running = list(filter(BaseProcess.is_alive, workers))
+        for worker in running:
+            worker.terminate()  # Where there are signals, it saves its state first.
         signal.signal(signal.SIGTERM, earlier)
-        for worker in filter(BaseProcess.is_alive, workers):
-            worker.terminate()  # It saves its state first.
+        for worker in running:
             worker.join()
-
-
-def _unfinished(table: Table, rows: Sequence[Row], is_longest_first: bool) -> dict[str, list[Row]]:
-    """By model. Whatever would stop a row stops the command now, and not hours later."""
-    for row in ROWS:
-        table.run(row).check(table.config(row))
-    by_model: dict[str, list[Row]] = {}
-    for row in sorted(rows, key=lambda row: not (is_longest_first and row.training.has_mined)):
-        if not table.answers(row):
-            by_model.setdefault(row.training.name, []).append(row)
-    sources = {name for its_rows in by_model.values() for name in table.config(its_rows[0]).mix}
-    for name in sorted(sources - {RECIPES, COMPOSITIONS, LOCAL_CALLS}):
-        read_rows(table.data, name)
-    for split in SPLITS:
-        conala_rows(table.data, split)
-    return by_model
 
 
 def _as_they_end(workers: Sequence[BaseProcess], jobs: int) -> Iterator[BaseProcess]:
@@ -107,13 +67,21 @@ def _as_they_end(workers: Sequence[BaseProcess], jobs: int) -> Iterator[BaseProc
 
 def _work(table: Table, rows: Sequence[Row], threads: int) -> None:
     torch.set_num_threads(threads)
+    Thread(target=_stop_with_parent, daemon=True).start()
     try:
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), redirect_stdout(sys.stderr):
             _train_and_answer(table, rows)
             return
     except (ContextorError, OSError) as error:
         table.notify(str(error))
     sys.exit(1)
+
+
+def _stop_with_parent() -> None:
+    """Or after a `kill -9`, the next command would train the same run beside this one."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)
 
 
 def _train_and_answer(table: Table, rows: Sequence[Row]) -> None:
@@ -125,6 +93,4 @@ def _train_and_answer(table: Table, rows: Sequence[Row]) -> None:
     generator = Seq2Tree(run.model, choose_device(table.device, notify), notify)
     for row in rows:
         answers = {split: answers_of(generator, examples[split], row.beam) for split in SPLITS}
-        partial = table.answers_file(row).with_suffix(".partial")
-        partial.write_text(json.dumps(answers), "utf-8")
-        partial.replace(table.answers_file(row))
+        table.save_answers(row, answers)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from contextor.errors import ContextorError
 from contextor.evaluation.answers import Answer
 from contextor.evaluation.bleu import bleu, bleu_counts
 from contextor.evaluation.bootstrap import Bootstrap, Counts
@@ -11,7 +10,7 @@ from contextor.evaluation.conala import SPLITS, conala_rows
 from contextor.evaluation.plot import save_length_plot
 from contextor.evaluation.report import report
 from contextor.training.table.rows import ROWS, Row
-from contextor.training.table.runs import Table
+from contextor.training.table.table import PLOT, TEXT, Table
 
 _PLOTTED = ("transformer", "lstm", "mined")
 _MAIN = ("Dev BLEU", "Dev change", "Test BLEU", "Test change", "Left to right", "Right to left")
@@ -22,9 +21,6 @@ def write_table(table: Table) -> str:
     """Returns the text of `table.md`."""
     data = {split: conala_rows(table.data, split) for split in SPLITS}
     done = {row.name: answers for row in ROWS if (answers := table.answers(row))}
-    snippets = {split: [row.snippet for row in data[split]] for split in SPLITS}
-    if any([a.reference for a in by[s]] != snippets[s] for by in done.values() for s in SPLITS):
-        raise ContextorError(f"{table.folder} was measured on other data: use a new --out")
     bootstraps = {split: Bootstrap(data[split]) for split in SPLITS}
     reports = {name: report(answers["test"], data["test"]) for name, answers in done.items()}
     main, parts = [], []
@@ -34,9 +30,9 @@ def write_table(table: Table) -> str:
         main.append([row.title, *cells, *(f"{s['bleu']:.1f}" if s else "" for s in sides)])
         parts.append([row.title, *_part_cells(reports[row.name])])
     text = f"{_markdown(_MAIN, main)}\n{_markdown(_PARTS, parts)}"
-    (table.folder / "table.md").write_text(text, "utf-8")
+    (table.folder / TEXT).write_text(text, "utf-8")
     if plotted := {name: reports[name] for name in _PLOTTED if name in reports}:
-        save_length_plot(plotted, table.folder / "lengths.png")
+        save_length_plot(plotted, table.folder / PLOT)
     return text
 
 
