@@ -18,7 +18,8 @@ from contextor.language_model.decoding import Rules, decode, parsed
 from contextor.language_model.loading import load_model
 from contextor.language_model.network import Network, shared_length
 from contextor.language_model.prompt import build_prompt
-from contextor.language_model.stopping import is_met, may_begin
+from contextor.language_model.steering import doubt, may_begin
+from contextor.language_model.stopping import is_met
 from contextor.language_model.tidying import tidied
 from contextor.language_model.tokens import Tokens
 from tiny_language_model import MIDDLE_MARKS, downloaded_smol, save_tiny_qwen
@@ -98,6 +99,7 @@ def test_a_new_definition_sees_only_the_constants_that_it_names():
         ("Stack class with push and pop", True),
         ("to_roman converts a number", True),
         ("is Stack a subclass of list", False),
+        ("write rows that are new to the log", False),
         ("average per class", False),
         ("count method calls", False),
         ("payment method counts", False),
@@ -108,6 +110,20 @@ def test_a_new_definition_sees_only_the_constants_that_it_names():
 def test_which_comments_ask_for_a_definition(comment, is_a_definition):
     request = request_at(f"rows = [{{'method': 'card'}}]\n# {comment}$0")
     assert asked_by(request).definition == is_a_definition
+
+
+@pytest.mark.parametrize(
+    ("comment", "name"),
+    [
+        ("define bmi taking weight and height", "bmi"),
+        ("write to_feet that converts metres", "to_feet"),
+        ("write rows that are new", ""),
+        ("write lines that are blank to the log", ""),
+        ("write function that adds", ""),
+    ],
+)
+def test_a_new_function_gets_the_name_in_the_comment(comment, name):
+    assert asked_by(request_at(f"rows = []\n# {comment}$0")).function_name == name
 
 
 def test_the_middle_is_filled_where_the_tokenizer_has_the_marks(qwen):
@@ -178,7 +194,7 @@ class Noise:
 def test_whatever_the_logits_a_draft_is_whole_statements_or_nothing(qwen):
     _, tokens = load_model(qwen, CPU)
     prompt = prompt_of("def f():\n    # anything$0\n")
-    rules = Rules(prompt.level, 60, math.inf, lambda *_: True, lambda _: True)
+    rules = Rules(prompt.level, 60, math.inf, lambda *_: True, lambda _: True, lambda *_: 0)
     healed = tokens.healed(prompt, 400)
     drafts = [decode(Noise(tokens, seed), tokens, healed, rules).text for seed in range(40)]
     assert sum(map(bool, drafts)) >= 10
@@ -206,7 +222,7 @@ class Script:
 def drafted(tokens, text, *scripts, most_tokens=200):
     request, prompt = request_at(text), prompt_of(text)
     asked, healed = asked_by(request), tokens.healed(prompt, 400)
-    stopping = partial(is_met, asked=asked), partial(may_begin, asked=asked)
+    stopping = (partial(rule, asked=asked) for rule in (is_met, may_begin, doubt))
     rules = Rules(prompt.level, most_tokens, math.inf, *stopping)
     return decode(Script(tokens, healed, *scripts), tokens, healed, rules).text.rstrip("\n")
 
@@ -222,6 +238,10 @@ def drafted(tokens, text, *scripts, most_tokens=200):
         ("# a function to halve$0", "\ndef half(x):\n    y = x\n\n    return y / 2", "\nhalf(4)"),
         ("# try it$0", "\ntry:\n    f()\n\nexcept E:\n    pass", "\n\ng()"),
         ("def f():\n    # a text$0", '\n    g("""\nleft\n""")', "\ndef g(): pass"),
+        ("# load, sort and save to b.txt$0", "\nf()\ng()\nh()\n\nsave('b.txt')", "\n\nmore()"),
+        ("xs = f()\n# set up, then go on xs$0", "\nf()\ng()\n\ngo(xs)", "\n\nmore()"),
+        ("# fix it, in place$0", "\nt = f()\nt = g(t)\n\nwith h() as o:\n    o(t)", "\n\nmore()"),
+        ("xs = f()\n# size of xs$0", "\nf()", "\n\nmore(xs)"),
         ("# the pair$0\nx = ", " [\n    1,\n]", "\ny = 2"),
     ],
 )
@@ -235,11 +255,26 @@ def test_decoding_stops_once_the_request_is_met(smol_tokens, text, kept, rest):
         ("sort xs", "\n```python", "\nxs.sort()"),
         ("sort xs", "\n# Solution:\n", "\nxs.sort()"),
         ("sort xs", "\ndef sort(xs): pass", "\nxs.sort()"),
+        ("retry it 3 times", "\ndef retry(): pass", "\nretry()"),
+        ("n for the sign", "\nif a:\n    print(1)", "\nif a:\n    n = 1"),
+        ("show the sign", "\nif a:\n    return 1", "\nif a:\n    print(1)"),
         ("halve(x), rounding down", "\nhalve(3)", "\ndef halve(x):\n    return x // 2"),
     ],
 )
 def test_the_models_first_choice_may_be_refused(smol_tokens, comment, wanted, allowed):
     assert drafted(smol_tokens, f"# {comment}$0", wanted, allowed) == allowed
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "second"),
+    [
+        ("# fizzbuzz$0", "\nif a:\n    print(1)", ""),
+        ("# show the sign$0", "\nif a:\n    print(1)", "\nif a:\n    n = 1"),
+        ("def f():\n    # sign$0", "\n    if a:\n        return 1", "\n    if a:\n        g()"),
+    ],
+)
+def test_an_inner_print_or_return_stays_where_it_may_be_meant(smol_tokens, text, wanted, second):
+    assert drafted(smol_tokens, text, wanted, second) == wanted
 
 
 def test_a_draft_that_is_cut_off_keeps_only_whole_statements(smol_tokens):

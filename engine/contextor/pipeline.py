@@ -1,7 +1,6 @@
 """The one way from a request to suggestions: propose, check, rank. Every front end calls it."""
 
 import logging
-import math
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -33,12 +32,12 @@ from contextor.ranking.second_round import (
     needs_a_second_round,
     second_evidence,
 )
+from contextor.ranking.shortlist import count_in_reach, without_hopeless_recipes
 from contextor.sce.service import Sce
 from contextor.stages import stage
 
 LANGUAGE_MODEL = "languageModel"
 _SHORTLIST = 5
-_HOPELESS = 3.0  # A gap in score. The generator's judgement raises about one recipe in a hundred.
 _WRITING_SHARE = 0.75  # Of the language model's time. It scores the finalists in the rest.
 _log = logging.getLogger(__name__)
 
@@ -88,11 +87,7 @@ class Pipeline:
         sources: Collection[str] | None = None,
         shortlist: int = 0,
     ) -> Pool:
-        """The embedded sources' candidates, with their evidence.
-
-        The models' judgements are costly, so with a `shortlist` they go only to those that may
-        be on it.
-        """
+        """The embedded sources' candidates, with their evidence. With a `shortlist`, that many."""
         pool = Pool(request, target)
         for name, source in self._sources.items():
             if name in (sources or [name]) and not request.is_for_a_body:
@@ -102,11 +97,14 @@ class Pipeline:
                 self._add(candidates, name, pool)
         entries = self._judged(request, pool.entries, [self._fit])
         if shortlist:
-            entries = self._without_hopeless_recipes(entries, shortlist)
+            entries = without_hopeless_recipes(entries, self._ranker, shortlist)
         entries = self._judged(request, entries, self._judges)
         if shortlist:
             entries = [entry for _, entry in self._ranker.ranked(entries)[:shortlist]]
-        pool.keep(self._judged(request, entries, [self._meaning]))
+        # In a second round, any of them may win.
+        is_final = shortlist and not self._language_model.name
+        near = count_in_reach(entries, self._ranker) if is_final else len(entries)
+        pool.keep([*self._judged(request, entries[:near], [self._meaning]), *entries[near:]])
         return pool
 
     def second_round(self, request: Request, pool: Pool, ranked: Ranked) -> list[Checked]:
@@ -125,20 +123,12 @@ class Pipeline:
             if request.is_for_a_body or not entries:
                 return entries
             verdicts = writer.judge([entry.finished.code for entry in entries])
-            return list(map(partial(second_evidence, request), entries, verdicts))
+            return list(map(partial(second_evidence, writer.asked), entries, verdicts))
         return []
 
     def is_silent(self, request: Request) -> bool:
         """Whether no suggestion for it could be confident."""
         return asks_for_nothing(request, self._sce)
-
-    def _without_hopeless_recipes(self, entries: list[Checked], fewest: int) -> list[Checked]:
-        scores = [self._ranker.score(entry.evidence) for entry in entries]
-        is_open = [entry.is_only_a_recipe for entry in entries]
-        best = max((s for s, o in zip(scores, is_open, strict=True) if not o), default=-math.inf)
-        behind = [n for n, score in enumerate(scores) if is_open[n] and score < best - _HOPELESS]
-        dropped = sorted(behind, key=scores.__getitem__)[: max(len(entries) - fewest, 0)]
-        return [entry for number, entry in enumerate(entries) if number not in dropped]
 
     def _add(self, candidates: Iterable[Candidate], source: str, pool: Pool) -> None:
         for candidate in candidates:

@@ -18,9 +18,6 @@ def serve() -> None:
     protocol = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     sys.setswitchinterval(0.001)  # So that the event loop answers while the engine works.
-    # oneDNN keeps a kernel for each shape of batch, by default a thousand, in 200 MB.
-    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(variable, "64")
     # Torch's threads wait for each other by spinning, which starves one that shares its core.
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
     server = ContextorServer()

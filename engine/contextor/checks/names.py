@@ -7,6 +7,7 @@ from collections.abc import Iterator
 BUILTINS = frozenset(dir(builtins)) - {"_"} | {"__file__", "exit", "quit"}
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.NamedExpr)
 
 
 def bound_names(node: ast.AST) -> Iterator[str]:
@@ -30,8 +31,10 @@ def bound_names(node: ast.AST) -> Iterator[str]:
 def free_names(node: ast.AST, bound: frozenset[str] = frozenset()) -> Iterator[ast.Name]:
     """Each read of a name that the code hasn't bound by then, builtins included."""
     match node:
-        case ast.Name() if not isinstance(node.ctx, ast.Store) and node.id not in bound:
-            yield node
+        case ast.Name():
+            if not isinstance(node.ctx, ast.Store) and node.id not in bound:
+                yield node
+            return
         case ast.AugAssign(target=ast.Name() as target) if target.id not in bound:
             yield target
         case _ if isinstance(node, _COMPREHENSIONS):
@@ -55,7 +58,7 @@ def free_names(node: ast.AST, bound: frozenset[str] = frozenset()) -> Iterator[a
             bound |= set(bound_names(node))
         case ast.ExceptHandler(name=str(name)):
             bound |= {name}
-    is_assignment = isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr)
+    is_assignment = isinstance(node, _ASSIGNMENTS)
     children = _children(node)
     for child in children:
         yield from free_names(child, bound)

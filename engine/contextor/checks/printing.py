@@ -25,6 +25,8 @@ def print_code(module: ast.Module, style: Style) -> str:
         code = _restyled(parse(plain), style.quote)
         code = code.replace(":\n\n ", ":\n ")  # It puts a blank line above every definition.
         code = re.sub(r"(?m)^(?:    )+", lambda m: style.indent_unit * (len(m[0]) // 4), code)
+        if code == plain and "\n" not in code:
+            return code
         # Indented, as it may be in the file, which would change a string that spans lines.
         [block] = parse_quietly("if 1:\n" + indented(code, style.indent_unit, "\n")).body
         wanted = parse_quietly(plain).body

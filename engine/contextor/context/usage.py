@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import islice
 
 from tree_sitter import Node, Query, QueryCursor
@@ -25,11 +26,9 @@ from contextor.context.syntax import (
     text_of,
 )
 
-_USES = Query(
-    PYTHON,
-    """(subscript value: [(identifier) (attribute)] subscript: [(string) (list)]) @use
-    (attribute object: [(identifier) (attribute)]) @use""",
-)
+_USES = """(subscript value: [(identifier) (attribute)] subscript: [(string) (list)]) @use
+(attribute object: [(identifier) (attribute)]) @use"""
+_query = cache(partial(Query, PYTHON))  # Compiling one would delay the answer to `initialize`.
 _NEARBY_BYTES = 20_000  # On each side of the comment, so that a long file costs no more.
 _DEEPEST_LOOP = 12
 _TYPE_BY_ATTRIBUTE = by_name(
@@ -58,7 +57,7 @@ class Usage:
     def __init__(self, root: Node, statement: Node) -> None:
         self._of_name: dict[str, _Uses] = defaultdict(_Uses)
         self._of_items: dict[str, _Uses] = defaultdict(_Uses)
-        cursor, here = QueryCursor(_USES), statement.start_byte
+        cursor, here = QueryCursor(_query(_USES)), statement.start_byte
         cursor.set_byte_range(max(here - _NEARBY_BYTES, 0), here + _NEARBY_BYTES)
         for use in sorted(cursor.captures(root).get("use", []), key=lambda use: use.start_byte):
             name = text_of(parts(use)[0])

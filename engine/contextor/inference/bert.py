@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, scaled_dot_product_attention
+from torch.nn.functional import gelu
 
 _LAYER_NAMES = {
     "attention.output.dense": "attention_out",
@@ -61,8 +61,9 @@ class Bert(nn.Module):
         inputs = words + places + self.token_type_embeddings.weight[0]
         rows = attention_mask.flatten().nonzero()[:, 0]
         states = self.LayerNorm(inputs.flatten(0, 1)[rows])
+        bias = torch.where(attention_mask[:, None, None], 0.0, -torch.inf)
         for layer in self.layers:
-            states = layer(states, rows, attention_mask)
+            states = layer(states, rows, attention_mask, bias)
         return Output(_padded(states, rows, attention_mask))
 
 
@@ -78,10 +79,12 @@ class _Layer(nn.Module):
         self.narrow = nn.Linear(wide, hidden, device="meta")
         self.output_norm = nn.LayerNorm(hidden, config["layer_norm_eps"])
 
-    def forward(self, states: Tensor, rows: Tensor, mask: Tensor) -> Tensor:  # [pieces, hidden]
+    def forward(self, states: Tensor, rows: Tensor, mask: Tensor, bias: Tensor) -> Tensor:
+        """`states` and the result are [pieces, hidden]."""
         parts = _padded(self.attention_in(states), rows, mask).unflatten(2, (3, self.heads, -1))
-        queries, keys, values = parts.permute(2, 0, 3, 1, 4)
-        heads = scaled_dot_product_attention(queries, keys, values, mask[:, None, None])
+        queries, keys, values = parts.permute(2, 0, 3, 1, 4).contiguous().unbind()
+        # For texts this short, fused attention takes twice as long on two threads.
+        heads = bias.add(queries @ keys.mT, alpha=keys.shape[-1] ** -0.5).softmax(-1) @ values
         read = heads.transpose(1, 2).reshape(mask.numel(), -1).index_select(0, rows)
         states = self.attention_norm(states + self.attention_out(read))
         return self.output_norm(states + self.narrow(gelu(self.widen(states))))  # type: ignore[no-any-return]

@@ -9,6 +9,9 @@ import torch
 from torch import Tensor, nn
 
 _BLOCK = 64
+# Or torch asks packed weights for a `__torch_function__`, which takes longer than a small product.
+_without_overrides = torch._C.DisableTorchFunctionSubclass
+MakeLinear = Callable[[Tensor, Tensor | None], nn.Module]  # From a weight and a bias.
 
 
 def has_int8(device: torch.device) -> bool:
@@ -28,8 +31,8 @@ class Int8Linear(nn.Module):
         self._product = torch.ops.quantized.linear_dynamic.op
 
     def forward(self, inputs: Tensor) -> Tensor:
-        # With an eighth bit, AVX2's sums of pairs could overflow.
-        return self._product(inputs, self._packed, True)  # type: ignore[no-any-return]
+        with _without_overrides():  # With an eighth bit, AVX2's sums of pairs could overflow.
+            return self._product(inputs, self._packed, True)  # type: ignore[no-any-return]
 
 
 class RotatedInt8Linear(nn.Module):
@@ -49,8 +52,9 @@ class RotatedInt8Linear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         rotated = self._rotated(inputs)
         scales = rotated.abs().amax(-1, keepdim=True).clamp_min_(1e-12)
-        outputs: Tensor = self._product(rotated.div_(scales), 1 / 63, 63, self._packed).mul_(scales)
-        return outputs if self._bias is None else outputs.add_(self._bias)
+        with _without_overrides():
+            outputs: Tensor = self._product(rotated.div_(scales), 1 / 63, 63, self._packed)
+        return outputs.mul_(scales) if self._bias is None else self._bias.addcmul(outputs, scales)
 
     def _rotated(self, rows: Tensor) -> Tensor:
         return rows.reshape(-1, len(self._rotation)).mm(self._rotation).view(rows.shape)
@@ -71,7 +75,7 @@ def _hadamard(size: int) -> Tensor:
     return torch.kron(torch.tensor([[1, 1], [1, -1]]) / math.sqrt(2), _hadamard(size // 2))
 
 
-def replace_linears(module: nn.Module, make: Callable[[Tensor, Tensor | None], nn.Module]) -> None:
+def replace_linears(module: nn.Module, make: MakeLinear) -> None:
     for name, child in list(module.named_children()):
         if type(child) is nn.Linear:
             setattr(module, name, make(child.weight, child.bias))

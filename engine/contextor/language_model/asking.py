@@ -6,6 +6,7 @@ from typing import NamedTuple
 from contextor.checks.names import BUILTINS
 from contextor.context.request import Request
 from contextor.context.symbols import Scope
+from contextor.grammar.permissions import Allow
 from contextor.grammar.tokens import is_identifier
 
 _KINDS = (
@@ -21,7 +22,7 @@ _USING = (
 )
 # "A helper that ...", "Stack class with ...", but not "call the helper" or "class of the node".
 _DEFINES = re.compile(
-    r"(?i)(?:def|implement)\s|(?:define|write) \w+ (?:taking|that|which)\b|"
+    r"(?i)(?:def|implement)\s|define \w+ (?:taking|that|which)\b|"
     r"(?!is |check |test |if |whether )(?:\w+ ){0,2}(?-i:[A-Z])\w+,? subclass of |"
     r"(?:(?:write|define|make|create|add|need) )?(?:an? )?"
     rf"(?:(?!(?:{_USING})\b)\w+ ){{0,2}}"
@@ -30,6 +31,7 @@ _DEFINES = re.compile(
 # "clamp(x, low)", "to_roman converts ...", but not "max_size is ...".
 _SIGNATURE = re.compile(
     rf"(?:\w+ |{_KINDS} )?(\w+)(?:\([\w, =*]*\)|,? (?:takes|returns) )"
+    r"|(?:def|define|implement|write(?= \w+_)) (\w+) (?:taking|that|which) (?!are )"
     r"|(\w+_\w+) (?:should (?!be|hold|have|equal|contain)"
     r"|(?!(?:i|ha|a|hold|equal|get|contain)s )\w+s )"
 )
@@ -46,11 +48,14 @@ _PRINTING = re.compile(
 
 class Asked(NamedTuple):
     definition: bool  # Surely.
+    perhaps_a_definition: bool
     function_name: str  # Where the comment gives that of a new, plain function.
     clauses: int
+    things: frozenset[str]  # The file's names and the strings that it spells out.
     block: bool  # Perhaps, or perhaps a definition.
     printing: bool
     returning: bool
+    may_return: bool  # At its place in the file.
 
 
 def asked_by(request: Request) -> Asked:
@@ -58,14 +63,19 @@ def asked_by(request: Request) -> Asked:
     is_whole = not (request.lead or request.is_for_a_body)
     name = _new_signature(text, request.scope) * is_whole
     definition = is_whole and bool(name or (_DEFINES.match(text) and not _is_a_key(request)))
-    may_be_long = is_whole and bool(_MAY_DEFINE.search(text) or _REPEATING.search(text))
+    may_define = definition or request.is_for_a_body or bool(is_whole and _MAY_DEFINE.search(text))
+    mentions = request.mentions
+    names = {mention.symbol.name for mention in mentions.of_symbols.values() if mention.is_exact}
     return Asked(
         definition,
+        may_define,
         name * (name.islower() and not _NOT_PLAIN.search(text)),
         len(_CLAUSE_END.split(text)),
-        definition or may_be_long or request.is_for_a_body,
+        frozenset(names | {word.text for word in mentions.words if word.kind == "string"}),
+        may_define or bool(is_whole and _REPEATING.search(text)),
         bool(_PRINTING.search(text)),
         request.is_for_a_body or bool(re.search(r"(?i)\breturn", text)),
+        Allow.RETURN in request.place.allow,
     )
 
 
@@ -78,6 +88,6 @@ def _is_a_key(request: Request) -> bool:
 def _new_signature(text: str, scope: Scope) -> str:
     if not (signature := _SIGNATURE.match(text)) or text.startswith(("call ", "run ")):
         return ""
-    name = signature[1] or signature[2]
+    name = signature[signature.lastindex or 0]
     known = {s.name for s in scope.symbols} | {i.name for i in scope.imports} | BUILTINS
     return name * (is_identifier(name) and name not in known and not re.fullmatch(_NO_NAME, name))

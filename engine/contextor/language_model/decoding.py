@@ -27,6 +27,7 @@ class Rules(NamedTuple):
     deadline: float
     is_met: Callable[[Sequence[ast.stmt], bool, str], bool]
     may_begin: Callable[[str], bool]  # An outermost statement, by its first word.
+    doubt: Callable[[str, str], float]  # Of an inner one, by that and the text above it.
     opening: Sequence[int] = ()  # Tokens to begin with.
 
 
@@ -44,6 +45,7 @@ def decode(network: Network, tokens: Tokens, healed: Healed, rules: Rules) -> Dr
     text, whole = output.decode(errors="ignore")[len(healed.text) :], ""
     for logits in _logits(network, written, len(written) + rules.most_tokens):
         scores = logits.masked_fill(~tokens.allowed(matcher), -torch.inf)
+        doubted = set()
         while True:
             token = int(scores.argmax())
             if scores[token] == -torch.inf:
@@ -68,9 +70,13 @@ def decode(network: Network, tokens: Tokens, healed: Healed, rules: Rules) -> Dr
             # Comments and docstrings take time, and printing the tree would drop or damage them.
             is_idle = word in ("#", '"""', "'''")
             is_between = statements or not above.strip()
-            if not is_idle and (not is_between or rules.may_begin(word)):
+            if is_idle or (is_between and not rules.may_begin(word)):
+                scores[token] = -torch.inf
+            elif is_between or token in doubted:
                 break
-            scores[token] = -torch.inf
+            else:
+                scores[token] -= rules.doubt(word, above)
+                doubted.add(token)
         if not matcher.consume_token(token) or time.monotonic() > rules.deadline:
             break
         written.append(token)

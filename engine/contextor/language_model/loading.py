@@ -16,6 +16,7 @@ from transformers.utils.logging import disable_progress_bar
 from contextor.devices import TORCH_DEFAULTS
 from contextor.errors import ContextorError
 from contextor.inference.int8 import RotatedInt8Linear, has_int8, replace_linears
+from contextor.inference.joining import join_linears
 from contextor.language_model.network import Network
 from contextor.language_model.tokens import Tokens
 
@@ -42,6 +43,7 @@ def load_model(folder: Path, device: torch.device) -> tuple[Network, Tokens]:
 def placed(model: PreTrainedModel, device: torch.device) -> PreTrainedModel:
     model.eval().requires_grad_(False)
     if has_int8(device):
+        join_linears(model, RotatedInt8Linear)
         replace_linears(model, RotatedInt8Linear)
     torch.nn.Module.to(model, device, _number_type(device))
     return model

@@ -11,11 +11,11 @@ import re
 from collections.abc import Sequence
 
 from contextor.language_model.asking import Asked
+from contextor.language_model.steering import DEFINING
 
 _MOST_STEPS, _MOST_BLOCK_STEPS = 4, 6
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _CONTAINERS = ("list", "dict", "set", "defaultdict", "Counter", "deque", "float", "OrderedDict")
-_DEFINING = ("def", "class", "@")
 _LOOPS = ("for", "while", "with", "try", "if")
 
 
@@ -36,18 +36,11 @@ def only_prepares(statement: ast.stmt) -> bool:
     return False
 
 
-def may_begin(word: str, asked: Asked) -> bool:
-    """Models wrap a single statement in a function, and call one that they were to write."""
-    if asked.definition:
-        return word in (*_DEFINING, "async", "import", "from")
-    return asked.block or word not in _DEFINING
-
-
 def is_met(written: Sequence[ast.stmt], has_gap: bool, next_word: str, asked: Asked) -> bool:
     """`next_word` begins the statement or comment that the model wants to add."""
     steps = [statement for statement in written if not only_prepares(statement)]
     has_assigned = any(isinstance(s, ast.Assign | ast.AnnAssign) for s in written)
-    if len(steps) >= (_MOST_BLOCK_STEPS if asked.block else _MOST_STEPS):
+    if len(steps) >= (_MOST_BLOCK_STEPS if asked.block or asked.clauses > 2 else _MOST_STEPS):
         return True
     if next_word == "print":
         return bool(steps or has_assigned) and (not asked.printing or (has_gap and _prints(steps)))
@@ -57,8 +50,21 @@ def is_met(written: Sequence[ast.stmt], has_gap: bool, next_word: str, asked: As
         return True
     if asked.block and next_word in _LOOPS and not any(hasattr(s, "body") for s in steps):
         return False
+    if next_word in ("assert", *DEFINING):
+        return True
     is_a_break = has_gap or next_word == "#"
-    return (is_a_break and len(steps) >= asked.clauses) or next_word in ("assert", *_DEFINING)
+    return (
+        is_a_break and len(steps) >= asked.clauses and not _lacks_a_step(written, next_word, asked)
+    )
+
+
+def _lacks_a_step(written: Sequence[ast.stmt], next_word: str, asked: Asked) -> bool:
+    """A clause may take several statements, so counting them isn't enough."""
+    if asked.clauses == 1:
+        return False
+    code = "\n".join(map(ast.unparse, written))
+    writes_back = next_word == "with" and isinstance(written[-1], ast.Assign)
+    return writes_back or any(repr(thing)[1:-1] not in code for thing in asked.things)
 
 
 def _prints(statements: Sequence[ast.stmt]) -> bool:

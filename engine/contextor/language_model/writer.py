@@ -19,7 +19,8 @@ from contextor.language_model.asking import asked_by
 from contextor.language_model.decoding import Draft, Rules, decode, parsed
 from contextor.language_model.network import Network
 from contextor.language_model.prompt import INDENT, build_prompt, respaced
-from contextor.language_model.stopping import is_met, may_begin, only_prepares
+from contextor.language_model.steering import doubt, may_begin
+from contextor.language_model.stopping import is_met, only_prepares
 from contextor.language_model.tidying import tidied
 from contextor.language_model.tokens import Tokens
 from contextor.workspace.search import Hit
@@ -35,7 +36,7 @@ class Writer:
     ) -> None:
         self._network, self._tokens, self._request = network, tokens, request
         self._matches = {hit.definition.name: hit for hit in matches}
-        self._asked = asked_by(request)
+        self.asked = asked_by(request)
         self.prompt = build_prompt(
             request,
             [hit.definition for hit in matches],
@@ -59,7 +60,7 @@ class Writer:
         candidates = []
         for length in reversed(lengths):
             with suppress(Rejected):
-                module = tidied(statements[:length], self._request, self._asked)
+                module = tidied(statements[:length], self._request, self.asked)
                 evidence = {"written": 1.0, "is_shortened": float(length < len(statements))}
                 candidates.append(self._candidate(module, evidence))
         if candidates and (assigned := _ASSIGNED.match(ast.unparse(candidates[-1].module))):
@@ -67,13 +68,14 @@ class Writer:
         return candidates
 
     def draft(self, deadline: float) -> Draft:
-        asked, is_for_a_body = self._asked, self._request.is_for_a_body
+        asked, is_for_a_body = self.asked, self._request.is_for_a_body
         rules = Rules(
             self.prompt.level,
             min(_BLOCK_TOKENS if asked.block else _LINE_TOKENS, self._room),
             deadline,
             (lambda *_: False) if is_for_a_body else partial(is_met, asked=asked),
             partial(may_begin, asked=asked),
+            partial(doubt, asked=asked),
             self._opening(),
         )
         return decode(self._network, self._tokens, self._healed, rules)
@@ -101,7 +103,7 @@ class Writer:
 
     def _opening(self) -> list[int]:
         """Or a model would choose its own name for the function."""
-        if not (name := self._asked.function_name):
+        if not (name := self.asked.function_name):
             return []
         header = f"\n{INDENT * (self.prompt.level or 0)}def {name}("
         return self._tokens.continued(self.prompt, self._healed, header)

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from contextor.candidate import Checked
 from contextor.context.request import Request
-from contextor.language_model.asking import asked_by
+from contextor.language_model.asking import Asked, asked_by
 from contextor.ranking.ranker import WEIGHTS, Ranked
 
 SECOND_WEIGHTS = WEIGHTS.with_name("second_round.json")
@@ -24,27 +24,27 @@ def needs_a_second_round(request: Request, ranked: Ranked) -> bool:
 
 
 def finalists(request: Request, ranked: Ranked) -> list[Checked]:
-    if asked_by(request).definition:
-        ranked = [pair for pair in ranked if _has_what_is_named(pair[1], request)]
+    if (asked := asked_by(request)).definition:
+        ranked = [pair for pair in ranked if _has_what_is_named(pair[1], request, asked)]
     return [
         entry._replace(evidence={**entry.evidence, "first_round": probability})
         for probability, entry in ranked[:_FINALISTS]
     ]
 
 
-def _has_what_is_named(entry: Checked, request: Request) -> bool:
+def _has_what_is_named(entry: Checked, request: Request, asked: Asked) -> bool:
     """It defines that, or calls another file's function of that name."""
-    if entry.origin and (function := asked_by(request).function_name):
-        return bool(re.search(rf"\b{function}\(", entry.finished.code))
+    if entry.origin and asked.function_name:
+        return bool(re.search(rf"\b{asked.function_name}\(", entry.finished.code))
     name = getattr(entry.finished.proposed.body[-1], "name", None)
     return any(word.text == name for word in request.mentions.words) or (
         f"{name}(" in request.comment.text
     )
 
 
-def second_evidence(request: Request, entry: Checked, verdict: Mapping[str, float]) -> Checked:
+def second_evidence(asked: Asked, entry: Checked, verdict: Mapping[str, float]) -> Checked:
     evidence, body = {**entry.evidence, **verdict}, entry.finished.proposed.body
-    is_written, asked = "written" in evidence, asked_by(request)
+    is_written = "written" in evidence
     if (probability := evidence.get("first_round")) is not None:
         probability = min(max(probability, 1e-3), 1 - 1e-3)
         evidence |= {

@@ -25,9 +25,13 @@ class ModelConfig(BaseModel):
     # The LSTM's.
     noise_mask: bool = True
 
+    @property
+    def is_bidirectional(self) -> bool:
+        return self.directions == 2
+
     @model_validator(mode="after")
     def _settings_agree(self) -> Self:
-        if self.order == "reversed" and self.directions == 1:
+        if self.order == "reversed" and not self.is_bidirectional:
             raise ValueError("order is that of the second direction, so it needs directions = 2")
         if self.decoder == "transformer" and self.hidden % self.heads:
             raise ValueError("hidden must be a multiple of heads")

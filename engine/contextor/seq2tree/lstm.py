@@ -89,7 +89,7 @@ class LstmDecoder(Decoder):
         return self._unroll(inputs, memory, source_mask, sharing)[0]
 
     def attention(self, inputs: Tensor, memory: Tensor, source_mask: Tensor) -> Attention:
-        sharing = self.config.directions == 2
+        sharing = self.config.is_bidirectional
         source, *other = zip(*self._unroll(inputs, memory, source_mask, sharing)[1], strict=True)
         return Attention(torch.stack(source, 2)[0], *map(_as_square, other))
 
@@ -183,7 +183,7 @@ class _Steps(Stepper):
         last = _Carried(*(part[:, rows] for part in self._carried))
         hidden, cell = decoder.recur(decoder.gates(inputs.flatten(0, 1)[None]), last)
         other = None
-        if decoder.config.directions == 2:
+        if decoder.config.is_bidirectional:
             history = self._history[:, :, :window]
             history.copy_(history[self._sides, parents])
             latest = torch.cat([hidden, decoder.other_attention.key(hidden)], -1)

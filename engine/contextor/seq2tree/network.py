@@ -68,8 +68,9 @@ class Network(nn.Module):
         self.copied = nn.Linear(hidden, hidden, bias=False)
         self.pointer = nn.Linear(hidden, len(KINDS) * hidden)
         self.decoder: Decoder = DECODERS[config.decoder](config)
-        constructors = len(vocabulary) - len(vocabulary.tokens)
-        self.heads = SeparateHeads(hidden, constructors) if config.separate_heads else None
+        self.heads = (
+            SeparateHeads(hidden, vocabulary.first_token) if config.separate_heads else None
+        )
         self.int8_output: Int8Linear | None = None
         actions, forms = legal_tables(by_field, vocabulary)
         self.register_buffer("field_actions", ~actions * IMPOSSIBLE, persistent=False)
@@ -98,14 +99,19 @@ class Network(nn.Module):
         fields: Tensor,  # [batch, direction, steps]
         memory: Memory,
     ) -> Tensor:  # [batch, direction, steps, hidden]
-        """The previous action, the source states that offer it, and the field to fill."""
+        """The previous action, the field to fill, and the direction."""
+        return self.with_place(self.embed_actions(previous, memory), fields)
+
+    def with_place(self, actions: Tensor, fields: Tensor) -> Tensor:
+        return actions + self.fields(fields) + self.directions[: fields.shape[-2]]  # type: ignore[no-any-return]
+
+    def embed_actions(self, previous: Tensor, memory: Memory) -> Tensor:  # [batch, ..., hidden]
+        """Each with the source states that offer it."""
         is_known = (previous >= 0) & (previous < self.actions.num_embeddings)
         actions = self.actions(previous * is_known) * is_known[..., None]
         offers = _offers(previous.flatten(1), memory.source).unflatten(-1, (len(KINDS), -1)).any(2)
         weights = offers / offers.sum(-1, keepdim=True).clamp(min=1)
-        copied = self.copied(weights @ memory.states).view_as(actions) * 0.1
-        sides = self.directions[: previous.shape[1]]
-        return actions + copied + self.fields(fields) + sides  # type: ignore[no-any-return]
+        return actions + self.copied(weights @ memory.states).view_as(actions) * 0.1  # type: ignore[no-any-return]
 
     def choices(
         self,
@@ -137,7 +143,7 @@ class Network(nn.Module):
     def forced(self, memory: Memory, trees: TreeBatch, inputs: Tensor, sharing: bool) -> Choices:
         """Every step at once, as if `inputs` ([batch, direction, steps]) had been chosen."""
         embedded = self.embed(_previous(inputs), trees.fields, memory)
-        sharing = sharing and self.config.directions == 2
+        sharing = sharing and self.config.is_bidirectional
         states = self.decoder(embedded, memory.states, memory.source.mask, sharing)
         return self.choices(states.flatten(1, 2), trees.fields.flatten(1), memory)
 
@@ -160,8 +166,7 @@ def log_likelihoods(choices: Choices, trees: TreeBatch, source: SourceBatch) -> 
 
 def legal_tables(rows: Sequence[Legal], vocabulary: Vocabulary) -> tuple[Tensor, Tensor]:
     """[rows, actions] and [rows, forms], True = legal."""
-    first_token = len(vocabulary) - len(vocabulary.tokens)
-    productions = vocabulary.actions[1:first_token]
+    productions = vocabulary.actions[1 : vocabulary.first_token]
     structure = [[row.can_reduce, *(p in row.productions for p in productions)] for row in rows]
     forms = torch.tensor([[form in row.forms for form in Form] for row in rows])
     return torch.cat([torch.tensor(structure), forms[:, token_forms(vocabulary.tokens)]], 1), forms

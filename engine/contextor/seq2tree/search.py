@@ -98,7 +98,7 @@ class BeamSearch:
         first, second = (Hypothesis(Frontier(grammar.root, side), 0.0) for side in Direction)
         if config.order == "reversed":
             second = Hypothesis(Backwards(grammar.root, any_field(grammar)), 0.0)
-        return [first, second if config.directions == 2 else Hypothesis(None)]
+        return [first, second if config.is_bidirectional else Hypothesis(None)]
 
     def _tree_of(self, hypothesis: Hypothesis, place: Allow) -> Tree | None:
         if isinstance(state := hypothesis.state, Reversed):

@@ -46,8 +46,9 @@ class Step:
         # A place that offers nothing has no probability to add, so any action will do for it.
         self._offered = source.copy_ids[0].clamp(min=0)
         self._offers_the_same = (self._offered[:, None] == self._offered).float()
+        self._embedded = _embedded_actions(network, memory, self.actions)
         self.state = [memory.states, source.copy_ids, source.copy_forms, *self._stepper.state]
-        self.state += [self._offered, self._offers_the_same]
+        self.state += [self._offered, self._offers_the_same, self._embedded]
 
     def best(
         self,
@@ -70,7 +71,7 @@ class Step:
     def _compute(self, window: int) -> Tensor:  # [value or index, direction, beam]
         network, memory = self._network, self._memory
         parents, previous, fields, lengths, is_growing = self._beams
-        inputs = network.embed(previous[None], fields[None], memory)[0]
+        inputs = network.with_place(self._embedded[previous], fields)
         states = self._stepper.step(inputs, parents, lengths[:, 0], self._number, window)
         generate, copy = network.choices(states.flatten(0, 1)[None], fields.view(1, -1), memory)
         # An action's probability is the sum of its ways.
@@ -116,6 +117,13 @@ class Steps:
             self._fixed[length, beam] = FixedStep(self._network, memory, beam)
         self._fixed[length, beam].restart(memory)
         return self._fixed[length, beam]
+
+
+def _embedded_actions(network: Network, memory: Memory, count: int) -> Tensor:
+    """[count + 1, hidden]. NO_ACTION, which is -1, finds the last row, of zeros."""
+    table, offered = network.actions.weight, memory.source.copy_ids
+    table = pad(table, (0, 0, 0, count + 1 - len(table)))
+    return table.index_put_([offered], network.embed_actions(offered, memory))
 
 
 def _padded(memory: Memory, length: int) -> Memory:

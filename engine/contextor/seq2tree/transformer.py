@@ -39,9 +39,9 @@ class Layer(nn.Module):
         """[..., steps, hidden] to [..., heads, steps, head]."""
         return states.view(*states.shape[:-1], self.heads, -1).transpose(-2, -3)
 
-    def queries_keys_values(self, states: Tensor) -> list[Tensor]:
+    def queries_keys_values(self, states: Tensor) -> Tensor:  # [3, batch, heads, steps, head]
         parts = self.self_in(self.self_norm(states)).view(*states.shape[:2], 3, self.heads, -1)
-        return list(parts.permute(2, 0, 3, 1, 4).unbind())
+        return parts.permute(2, 0, 3, 1, 4)  # type: ignore[no-any-return]
 
     def source_keys_values(self, memory: Tensor) -> list[Tensor]:
         return [self.split(part) for part in self.source_in(memory).chunk(2, -1)]
@@ -96,7 +96,7 @@ class TransformerDecoder(Decoder):
 
     def attention(self, inputs: Tensor, memory: Tensor, source_mask: Tensor) -> Attention:
         """The mean over layers and heads. Fused attention hides its weights, so they are redone."""
-        sharing, (sides, steps) = self.config.directions == 2, inputs.shape[1:3]
+        sharing, (sides, steps) = self.config.is_bidirectional, inputs.shape[1:3]
         outputs: dict[nn.Module, Tensor] = {}
         with ExitStack() as hooks:
             for part in (p for layer in self.stack for p in (layer.self_in, layer.source_query)):
@@ -128,57 +128,60 @@ class TransformerDecoder(Decoder):
 
 class _CachedSteps(Stepper):
     """Every hypothesis of every step has its own slot in the cache, and a mask says which slots
-    are whose ancestors. So reordering the beam moves no keys or values."""
+    are whose ancestors. So reordering the beam moves no keys or values.
+
+    The hypotheses of both directions are the rows of one sequence, the left-to-right ones first.
+    """
 
     def __init__(
         self, decoder: TransformerDecoder, memory: Tensor, source_mask: Tensor, beam: int
     ) -> None:
-        config, device = decoder.config, memory.device
-        slots, head = config.max_steps * beam, config.hidden // config.heads
+        config, device, rows = decoder.config, memory.device, 2 * beam
+        slots, head = config.max_steps * rows, config.hidden // config.heads
         self._decoder = decoder
         self._sources = [
             [part.contiguous() for part in layer.source_keys_values(memory)]
             for layer in decoder.stack
         ]
         self._source_bias = _as_bias(source_mask[:, None, None])
-        self._places = torch.arange(beam, device=device)
-        self._step_of_slot = torch.arange(slots, device=device) // beam
-        self._own_slots = torch.eye(beam, dtype=torch.bool, device=device).expand(2, -1, -1)
-        self._ancestry = torch.zeros(2, beam, slots, dtype=torch.bool, device=device)
-        # For each layer, keys and values: [direction, heads, slots, head].
-        self._caches = [
-            [memory.new_zeros(2, config.heads, slots, head) for _ in range(2)]
-            for _ in decoder.stack
-        ]
-        held = (tensor for pair in (*self._sources, *self._caches) for tensor in pair)
-        self.state = [self._source_bias, self._ancestry, *held]
+        self._rows = torch.arange(rows, device=device)
+        self._leaders = torch.tensor([[0], [beam]], device=device)
+        self._step_of_slot = torch.arange(slots, device=device) // rows
+        self._own_slots = torch.eye(rows, dtype=torch.bool, device=device)
+        # Each row's ancestors, and those of the other direction's leader.
+        self._visible = torch.zeros(2, rows, slots, dtype=torch.bool, device=device)
+        # For each layer: [keys or values, 1, heads, slots, head].
+        self._caches = [memory.new_zeros(2, 1, config.heads, slots, head) for _ in decoder.stack]
+        sources = (tensor for pair in self._sources for tensor in pair)
+        self.state = [self._source_bias, self._visible, *sources, *self._caches]
 
     def step(
         self, inputs: Tensor, parents: Tensor, leader_lengths: Tensor, number: Tensor, window: int
     ) -> Tensor:
-        decoder, beam = self._decoder, inputs.shape[1]
-        slots, used = number * beam + self._places, window * beam
-        visible = self._visible(parents, leader_lengths, slots, used)
-        states = decoder.input_norm(inputs + decoder.positions[number]).flatten(0, 1)[None]
+        decoder, rows = self._decoder, len(self._rows)
+        slots, used = self._rows.add(number, alpha=rows), window * rows
+        visible = self._advance(parents, leader_lengths, slots, used)
+        states = decoder.input_norm(inputs.view(1, rows, -1) + decoder.positions[number])
         for layer, cache, source in zip(decoder.stack, self._caches, self._sources, strict=True):
-            # The beam takes the place of the steps axis: [direction, heads, beam, head].
-            queries, keys, values = layer.queries_keys_values(states.view_as(inputs))
-            keys = cache[0].index_copy_(2, slots, keys)[:, :, :used]
-            values = cache[1].index_copy_(2, slots, values)[:, :, :used]
-            both = torch.cat([queries, queries.flip(0)], 2)
-            own, other = _merge(attend(both, keys, values, visible)).chunk(2, 1)
-            own, other = own.reshape_as(states), other.flip(0).view_as(states)
-            shared = other if decoder.config.directions == 2 else None
+            parts = layer.queries_keys_values(states)
+            cache.index_copy_(3, slots, parts[1:])
+            # The same queries read the same cache twice, once under each mask.
+            keys, values = cache.narrow(3, 0, used).expand(-1, 2, -1, -1, -1).unbind()
+            heads = attend(parts[0].expand(2, -1, -1, -1), keys, values, visible)
+            own, other = _merge(heads).chunk(2)
+            shared = other if decoder.config.is_bidirectional else None
             states = layer.finish(states, own, shared, source, self._source_bias)
         return decoder.output_norm(states).view_as(inputs)  # type: ignore[no-any-return]
 
-    def _visible(self, parents: Tensor, leader_lengths: Tensor, slots: Tensor, used: int) -> Tensor:
-        """[direction, 1, 2 * beam, used]: to its own hypotheses, and then to the other side's."""
-        ancestry = self._ancestry[..., :used]
-        ancestry.copy_(ancestry.gather(1, parents[..., None].expand_as(ancestry)))
-        ancestry.index_copy_(2, slots, self._own_slots)
-        leaders = ancestry[:, :1] & (self._step_of_slot[:used] < leader_lengths[:, None, None])
-        return _as_bias(torch.cat([ancestry, leaders.expand_as(ancestry)], 1)[:, None])
+    def _advance(self, parents: Tensor, leader_lengths: Tensor, slots: Tensor, used: int) -> Tensor:
+        """What each row now sees, as a bias: [own or other, 1, rows, used]."""
+        visible = self._visible.narrow(2, 0, used)
+        own, other = visible.unbind()
+        own.copy_(own.index_select(0, (parents + self._leaders).flatten()))
+        own.index_copy_(1, slots, self._own_slots)
+        leaders = own[:: parents.shape[1]] & (self._step_of_slot[:used] < leader_lengths[:, None])
+        other.view(2, -1, used).copy_(leaders.flip(0)[:, None])
+        return _as_bias(visible[:, None])
 
 
 def _as_bias(usable: Tensor) -> Tensor:

@@ -20,6 +20,7 @@ class Vocabulary:
         self.grammar = grammar
         self.tokens = list(dict.fromkeys([*UNKNOWN.values(), *tokens]))
         self.actions: list[Action] = [REDUCE, *grammar.productions.values(), *self.tokens]
+        self.first_token = len(self.actions) - len(self.tokens)
         self.ids = {action: index for index, action in enumerate(self.actions)}
 
     def __len__(self) -> int:
