@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from contextor.evaluation.answers import Answer
 from contextor.evaluation.bleu import bleu, bleu_counts, bleu_tokens
-from contextor.evaluation.bootstrap import Bootstrap, total
+from contextor.evaluation.bootstrap import Bootstrap, Counts, total
 from contextor.evaluation.codebleu import codebleu, codebleu_counts
 from contextor.evaluation.rows import Row
 from contextor.evaluation.scoring import score
@@ -41,29 +41,32 @@ def report(answers: Sequence[Answer], rows: Sequence[Row]) -> dict[str, Any]:
         "codebleu": codebleu(total(of_codebleu))._asdict(),
         "codebleu_interval": bootstrap.estimate(lambda c: codebleu(c).total, of_codebleu)[1:],
         "words": word_overlap(total(of_words))._asdict(),
-        "left_to_right": _both([(a.reference, a.left_to_right) for a in answers]),
-        "right_to_left": _both([(a.reference, a.right_to_left) for a in answers]),
-        **{name: _by_length(answers, length) for name, length in LENGTHS.items()},
+        "left_to_right": _of_a_side([(a.reference, a.left_to_right) for a in answers]),
+        "right_to_left": _of_a_side([(a.reference, a.right_to_left) for a in answers]),
+        **{name: _by_length(answers, each, of_bleu, of_codebleu) for name, each in LENGTHS.items()},
     }
     return {name: _rounded(value) for name, value in figures.items()}
 
 
-def _both(pairs: Sequence[tuple[str, str]]) -> dict[str, float] | None:
+def _of_a_side(pairs: Sequence[tuple[str, str]]) -> dict[str, float] | None:
     if not any(code for _, code in pairs):
         return None
-    return {
-        "bleu": bleu(total([bleu_counts(*pair) for pair in pairs])),
-        "codebleu": codebleu(total([codebleu_counts(*pair) for pair in pairs])).total,
-    }
+    return _both(*([count(*pair) for pair in pairs] for count in (bleu_counts, codebleu_counts)))
 
 
-def _by_length(answers: Sequence[Answer], length: Length) -> list[dict[str, Any]]:
-    bands: dict[int, list[Answer]] = {}
-    for answer in sorted(answers, key=length.of):
-        bands.setdefault(bisect_right(length.starts, length.of(answer)), []).append(answer)
+def _both(of_bleu: Counts, of_codebleu: Counts) -> dict[str, float]:
+    return {"bleu": bleu(total(of_bleu)), "codebleu": codebleu(total(of_codebleu)).total}
+
+
+def _by_length(
+    answers: Sequence[Answer], length: Length, of_bleu: Counts, of_codebleu: Counts
+) -> list[dict[str, Any]]:
+    lengths, bands = list(map(length.of, answers)), dict[int, list[int]]()
+    for row in sorted(range(len(answers)), key=lengths.__getitem__):
+        bands.setdefault(bisect_right(length.starts, lengths[row]), []).append(row)
     return [
-        {"from": length.of(band[0]), "to": length.of(band[-1]), "rows": len(band)}
-        | (_both([(a.reference, a.code) for a in band]) or {"bleu": 0.0, "codebleu": 0.0})
+        {"from": lengths[band[0]], "to": lengths[band[-1]], "rows": len(band)}
+        | _both([of_bleu[row] for row in band], [of_codebleu[row] for row in band])
         for band in bands.values()
     ]
 
