@@ -3,21 +3,24 @@
 It needs no data and no network, and takes about three minutes. With `cpu` it checks only itself.
 """
 
+import logging
 import random
 import statistics
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from logging.handlers import BufferingHandler
 from typing import Any
 from unittest.mock import patch
 
 import torch
-from transformers import Qwen2Config, Qwen2ForCausalLM
+from transformers import AutoModelForCausalLM, Qwen2Config
 
 from contextor.context.request import read
 from contextor.devices import CPU, choose_device
 from contextor.engine import load_engine
-from contextor.language_model.loading import placed
+from contextor.language_model.loading import number_type, placed
 from contextor.language_model.network import Network
 from contextor.recipes.corpus import read_corpus
 from contextor.recipes.example import Example
@@ -54,7 +57,8 @@ def answers(device: torch.device, examples: list[Example], label: str) -> list[s
 def is_language_model_right(device: torch.device) -> bool:
     """Its cached and replayed steps have to give the logits of one whole pass."""
     with device:
-        built = Qwen2ForCausalLM(Qwen2Config(**_SMALL_SHAPE if device == CPU else _SHAPE))
+        config = Qwen2Config(**_SMALL_SHAPE if device == CPU else _SHAPE)
+        built = AutoModelForCausalLM.from_config(config, dtype=number_type(device))
     model, tokens = placed(built, device), list(range(100, 200 + _NEW_TOKENS))
     network, prompt = Network(model, has_fixed_shapes=True), torch.tensor([tokens[:100]])
 
@@ -104,9 +108,12 @@ def losses(device: torch.device, examples: list[Example]) -> list[float]:
 
 def main() -> None:
     device = choose_device(sys.argv[1] if sys.argv[1:] else "cuda", sys.exit)
-    rng = random.Random(0)
+    rng, failed_captures = random.Random(0), BufferingHandler(1000)
+    logging.getLogger("contextor.inference.graphs").addHandler(failed_captures)
     recipes = rng.sample(read_corpus(), _COMMENTS if device != CPU else 10)
     examples = [fill_recipe(rng, recipe, rng.choice(recipe.phrasings)) for recipe in recipes]
+    # A long source has a graph of its own.
+    examples[-1] = replace(examples[-1], comment=", then ".join(e.comment for e in examples[:10]))
     ours, reference = answers(device, examples, device.type), answers(CPU, examples, "cpu")
     with patch("contextor.seq2tree.step.captured", lambda step, _: step):
         answers(device, examples, f"{device.type} without graphs")
@@ -118,7 +125,10 @@ def main() -> None:
         "the losses": all(abs(a - b) <= 0.05 * b for a, b in zip(falling, on_cpu, strict=True)),
         "training": falling[-1] < falling[0],
         "the language model": is_language_model_right(device),
+        "capturing graphs": not failed_captures.buffer,
     }
+    for record in failed_captures.buffer:
+        print(failed_captures.format(record))
     if failed := [name for name, has_passed in checks.items() if not has_passed]:
         sys.exit(f"failed on {device.type}: {', '.join(failed)}")
     print("passed")

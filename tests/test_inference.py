@@ -47,6 +47,12 @@ def test_rotation_keeps_small_inputs_beside_a_huge_one():
 
 
 @needs_int8
+def test_rotated_weights_can_be_read_back():
+    weight = torch.randn(8, 192, generator=torch.Generator().manual_seed(0))
+    assert torch.allclose(RotatedInt8Linear(weight, None).weight, weight, atol=0.05)
+
+
+@needs_int8
 def test_a_rotated_row_does_not_depend_on_its_batch():
     torch.manual_seed(0)
     product, inputs = RotatedInt8Linear(torch.randn(8, 64), None), torch.randn(4, 64)

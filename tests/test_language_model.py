@@ -6,16 +6,17 @@ from functools import partial
 
 import pytest
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, MambaConfig, MistralConfig, RwkvConfig
 
 from contextor.checks.rejection import Rejected
 from contextor.checks.risks import check_risks
 from contextor.context.empty_function import empty_function_at, read_empty_function
 from contextor.context.request import read
 from contextor.devices import CPU
+from contextor.errors import ContextorError
 from contextor.language_model.asking import asked_by
 from contextor.language_model.decoding import Rules, decode, parsed
-from contextor.language_model.loading import load_model
+from contextor.language_model.loading import load_model, placed
 from contextor.language_model.network import Network, shared_length
 from contextor.language_model.prompt import build_prompt
 from contextor.language_model.steering import doubt, may_begin
@@ -23,6 +24,8 @@ from contextor.language_model.stopping import is_met
 from contextor.language_model.tidying import tidied
 from contextor.language_model.tokens import Tokens
 from tiny_language_model import MIDDLE_MARKS, downloaded_smol, save_tiny_qwen
+
+SHAPE = {"vocab_size": 40, "hidden_size": 64, "intermediate_size": 32, "num_hidden_layers": 2}
 
 
 @pytest.fixture(scope="module")
@@ -118,6 +121,8 @@ def test_which_comments_ask_for_a_definition(comment, is_a_definition):
         ("define bmi taking weight and height", "bmi"),
         ("write to_feet that converts metres", "to_feet"),
         ("write rows that are new", ""),
+        ("write user_ids that failed to retry.txt", ""),
+        ("define total which is the sum", ""),
         ("write lines that are blank to the log", ""),
         ("write function that adds", ""),
     ],
@@ -169,6 +174,42 @@ def test_the_cache_is_reused_and_changes_no_logit(qwen, has_fixed_shapes):
         assert sum(read_counts) == new
 
 
+@torch.no_grad()
+def test_a_sliding_window_rewinds_without_reading_all_again():
+    torch.manual_seed(0)
+    model, read_counts = random_model(MistralConfig(**SHAPE, sliding_window=4)), []
+    model.model.embed_tokens.register_forward_hook(lambda *a: read_counts.append(a[1][0].numel()))
+    network, tokens = Network(model, has_fixed_shapes=True), list(range(30))
+    network.logits([*tokens[:27], 7, 7, 7, 7, 7, 7])
+    assert torch.allclose(
+        network.logits(tokens), model(torch.tensor([tokens])).logits[0, -1:], atol=1e-5
+    )
+    assert read_counts == [33, 3, 30]
+
+
+def test_a_model_that_would_ignore_the_cache_is_refused():
+    with pytest.raises(ContextorError, match="keeps no cache"):
+        Network(random_model(RwkvConfig(**SHAPE)), has_fixed_shapes=False)
+
+
+@torch.no_grad()
+def test_a_model_that_reads_its_layers_weights_runs_in_int8():
+    torch.manual_seed(0)
+    model, tokens = random_model(MambaConfig(**SHAPE)), list(range(20))
+    whole = model(torch.tensor([tokens])).logits[0]
+    network = Network(placed(model, CPU), has_fixed_shapes=False)
+    assert (network.logits(tokens, 20) - whole).norm() < 0.1 * whole.norm()
+
+
+def test_off_the_cpu_rotary_frequencies_keep_their_precision():
+    model = placed(random_model(MistralConfig(**SHAPE), dtype=torch.bfloat16), torch.device("meta"))
+    assert (model.dtype, model.model.rotary_emb.inv_freq.dtype) == (torch.bfloat16, torch.float32)
+
+
+def random_model(config, **options):
+    return AutoModelForCausalLM.from_config(config, **options).eval()
+
+
 def test_int8_stays_near_the_original(qwen):
     tokens = list(range(5, 45))
     with torch.no_grad():
@@ -179,7 +220,7 @@ def test_int8_stays_near_the_original(qwen):
 class Noise:
     """Prefers tokens at random, and ends lines often enough to finish statements."""
 
-    device = CPU
+    reads_ahead = True
 
     def __init__(self, tokens, seed):
         self._random = torch.Generator().manual_seed(seed)
@@ -204,7 +245,7 @@ def test_whatever_the_logits_a_draft_is_whole_statements_or_nothing(qwen):
 class Script:
     """Wants to write one text. Where that is forbidden, it goes on with the other."""
 
-    device = CPU
+    reads_ahead = True
 
     def __init__(self, tokens, healed, *texts):
         self._scripts = [[*healed.tokens, *tokens.encode(healed.text + text)] for text in texts]
@@ -241,6 +282,8 @@ def drafted(tokens, text, *scripts, most_tokens=200):
         ("# load, sort and save to b.txt$0", "\nf()\ng()\nh()\n\nsave('b.txt')", "\n\nmore()"),
         ("xs = f()\n# set up, then go on xs$0", "\nf()\ng()\n\ngo(xs)", "\n\nmore()"),
         ("# fix it, in place$0", "\nt = f()\nt = g(t)\n\nwith h() as o:\n    o(t)", "\n\nmore()"),
+        ("# read it and drop blanks$0", "\nt = f()\nt = g(t)", "\n\nwith h() as o:\n    o(t)"),
+        ("# find *.txt and sort them$0", "\nf('.txt')\ng()", "\n\nmore()"),
         ("xs = f()\n# size of xs$0", "\nf()", "\n\nmore(xs)"),
         ("# the pair$0\nx = ", " [\n    1,\n]", "\ny = 2"),
     ],
@@ -268,12 +311,15 @@ def test_the_models_first_choice_may_be_refused(smol_tokens, comment, wanted, al
 @pytest.mark.parametrize(
     ("text", "wanted", "second"),
     [
+        ("# count them$0", "\nf(\n    x,\n    return_counts=1)", "\nf(\n    x,\n    y)"),
+        ("# write slugify that lowercases$0", "\ndef slugify(s):\n    return s", "\nf()"),
+        ("class A:\n    # go over them$0", "\n    def go(self):\n        pass", "\n    f()"),
         ("# fizzbuzz$0", "\nif a:\n    print(1)", ""),
         ("# show the sign$0", "\nif a:\n    print(1)", "\nif a:\n    n = 1"),
         ("def f():\n    # sign$0", "\n    if a:\n        return 1", "\n    if a:\n        g()"),
     ],
 )
-def test_an_inner_print_or_return_stays_where_it_may_be_meant(smol_tokens, text, wanted, second):
+def test_its_first_choice_stays_where_that_may_be_meant(smol_tokens, text, wanted, second):
     assert drafted(smol_tokens, text, wanted, second) == wanted
 
 

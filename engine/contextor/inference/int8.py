@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 import torch
 from torch import Tensor, nn
@@ -47,14 +47,19 @@ class RotatedInt8Linear(nn.Module):
         self._rotation = _hadamard(math.gcd(weight.shape[1], _BLOCK))
         self._packed = _packed(self._rotated(weight.detach().float()), None)
         self._product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.op
-        self._bias = None if bias is None else bias.detach().float()
+        self.bias = None if bias is None else bias.detach().float()
 
     def forward(self, inputs: Tensor) -> Tensor:
         rotated = self._rotated(inputs)
         scales = rotated.abs().amax(-1, keepdim=True).clamp_min_(1e-12)
         with _without_overrides():
             outputs: Tensor = self._product(rotated.div_(scales), 1 / 63, 63, self._packed)
-        return outputs.mul_(scales) if self._bias is None else self._bias.addcmul(outputs, scales)
+        return outputs.mul_(scales) if self.bias is None else self.bias.addcmul(outputs, scales)
+
+    @cached_property
+    def weight(self) -> Tensor:
+        """Some models read a layer's weights. The rotation is its own inverse."""
+        return self._rotated(torch.ops.quantized.linear_unpack(self._packed)[0].dequantize())
 
     def _rotated(self, rows: Tensor) -> Tensor:
         return rows.reshape(-1, len(self._rotation)).mm(self._rotation).view(rows.shape)

@@ -1,5 +1,6 @@
 """What a comment's words say about the shape of the code that it wants."""
 
+import ast
 import re
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ _KINDS = (
 )
 _MAY_DEFINE = re.compile(
     rf"(?i)\b({_KINDS}|property|recursive|takes|returns|returning)\b|^\w+_\w+\b"
+    r"|^(define|write) \w+ (taking|that|which)\b"
 )
 _NO_NAME = rf"(?i){_KINDS}|that|which|it|and"
 _USING = (
@@ -22,7 +24,7 @@ _USING = (
 )
 # "A helper that ...", "Stack class with ...", but not "call the helper" or "class of the node".
 _DEFINES = re.compile(
-    r"(?i)(?:def|implement)\s|define \w+ (?:taking|that|which)\b|"
+    r"(?i)(?:def|implement)\s|"
     r"(?!is |check |test |if |whether )(?:\w+ ){0,2}(?-i:[A-Z])\w+,? subclass of |"
     r"(?:(?:write|define|make|create|add|need) )?(?:an? )?"
     rf"(?:(?!(?:{_USING})\b)\w+ ){{0,2}}"
@@ -31,7 +33,8 @@ _DEFINES = re.compile(
 # "clamp(x, low)", "to_roman converts ...", but not "max_size is ...".
 _SIGNATURE = re.compile(
     rf"(?:\w+ |{_KINDS} )?(\w+)(?:\([\w, =*]*\)|,? (?:takes|returns) )"
-    r"|(?:def|define|implement|write(?= \w+_)) (\w+) (?:taking|that|which) (?!are )"
+    r"|(?:def|define|implement|write) (\w+) taking (?!care|into)"
+    r"|(?:def|define|implement|write) (\w+_\w+) (?:that|which) (?!(?:i|ha|wa)s )\w+s\b"
     r"|(\w+_\w+) (?:should (?!be|hold|have|equal|contain)"
     r"|(?!(?:i|ha|a|hold|equal|get|contain)s )\w+s )"
 )
@@ -42,8 +45,9 @@ _REPEATING = re.compile(
     r"|retry\w*|repeat\w*|try|catch|except|otherwise|else|then|line by line|one by one)\b"
 )
 _PRINTING = re.compile(
-    r"(?i)\b(print\w*|show\w*|display\w*|output|log|report\w*|tell|say|greet|warn\w*|echo)\b"
+    r"(?i)\b((print|show|display|report|warn|greet|echo)\w*|(output|log|tell|say)s?|std(out|err))\b"
 )
+_WRITING = re.compile(r"(?i)\b(in.place|(over|re)?write|save (\w+ )?(to|back))\b")
 
 
 class Asked(NamedTuple):
@@ -54,6 +58,7 @@ class Asked(NamedTuple):
     things: frozenset[str]  # The file's names and the strings that it spells out.
     block: bool  # Perhaps, or perhaps a definition.
     printing: bool
+    writing: bool  # To a file, perhaps.
     returning: bool
     may_return: bool  # At its place in the file.
 
@@ -63,7 +68,9 @@ def asked_by(request: Request) -> Asked:
     is_whole = not (request.lead or request.is_for_a_body)
     name = _new_signature(text, request.scope) * is_whole
     definition = is_whole and bool(name or (_DEFINES.match(text) and not _is_a_key(request)))
-    may_define = definition or request.is_for_a_body or bool(is_whole and _MAY_DEFINE.search(text))
+    may_define = definition or request.is_for_a_body
+    if is_whole and (_MAY_DEFINE.search(text) or isinstance(request.place.owner, ast.ClassDef)):
+        may_define = True
     mentions = request.mentions
     names = {mention.symbol.name for mention in mentions.of_symbols.values() if mention.is_exact}
     return Asked(
@@ -71,9 +78,10 @@ def asked_by(request: Request) -> Asked:
         may_define,
         name * (name.islower() and not _NOT_PLAIN.search(text)),
         len(_CLAUSE_END.split(text)),
-        frozenset(names | {word.text for word in mentions.words if word.kind == "string"}),
+        frozenset(names | {w.text.strip("*") for w in mentions.words if w.kind == "string"}),
         may_define or bool(is_whole and _REPEATING.search(text)),
         bool(_PRINTING.search(text)),
+        bool(_WRITING.search(text)),
         request.is_for_a_body or bool(re.search(r"(?i)\breturn", text)),
         Allow.RETURN in request.place.allow,
     )

@@ -43,7 +43,7 @@ def decode(network: Network, tokens: Tokens, healed: Healed, rules: Rules) -> Dr
         written += rules.opening
         output = b"".join(map(tokens.bytes_of, rules.opening))
     text, whole = output.decode(errors="ignore")[len(healed.text) :], ""
-    for logits in _logits(network, written, len(written) + rules.most_tokens):
+    for logits in _logits(network, written, len(healed.tokens) + rules.most_tokens):
         scores = logits.masked_fill(~tokens.allowed(matcher), -torch.inf)
         doubted = set()
         while True:
@@ -109,7 +109,7 @@ def _logits(network: Network, written: list[int], limit: int) -> Iterator[Tensor
     That changes no choice.
     """
     while len(written) < limit:
-        guess = _guess(written) if network.device.type == "cpu" else []
+        guess = _guess(written) if network.reads_ahead else []
         rows = network.logits([*written, *guess], len(guess) + 1)
         for row, guessed in zip(rows, [*guess, None], strict=True):
             yield row

@@ -45,11 +45,12 @@ def placed(model: PreTrainedModel, device: torch.device) -> PreTrainedModel:
     if has_int8(device):
         join_linears(model, RotatedInt8Linear)
         replace_linears(model, RotatedInt8Linear)
-    torch.nn.Module.to(model, device, _number_type(device))
+    # On a GPU the types stay as they were loaded: rotary frequencies need all of float32.
+    torch.nn.Module.to(model, device, torch.float32 if device.type == "cpu" else None)
     return model
 
 
-def _number_type(device: torch.device) -> torch.dtype:
+def number_type(device: torch.device) -> torch.dtype:
     if device.type == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False):
         return torch.float16
     return torch.float32 if device.type == "cpu" else torch.bfloat16
@@ -80,7 +81,7 @@ def _pretrained(folder: Path, device: torch.device) -> PreTrainedModel:
             trust_remote_code=False,
             use_safetensors=True,
             attn_implementation="sdpa" if kind._supports_sdpa else "eager",
-            dtype="auto" if has_int8(device) else _number_type(device),
+            dtype="auto" if has_int8(device) else number_type(device),
             output_loading_info=True,
         )
     if report["missing_keys"]:  # They would be left random.

@@ -10,6 +10,7 @@ from torch import Tensor
 from transformers import Cache, DynamicCache, PreTrainedModel, StaticCache
 
 from contextor.cancellation import stop_if_unwanted
+from contextor.errors import ContextorError
 from contextor.inference.graphs import captured
 
 MOST_TOKENS = 2560
@@ -22,11 +23,14 @@ class Network:
         config = model.config.get_text_config()
         self._model, self.device = model, next(model.parameters()).device
         self.most_tokens = min(getattr(config, "max_position_embeddings", MOST_TOKENS), MOST_TOKENS)
+        taken = inspect.signature(model.forward).parameters
         # Transformers 5 renames this parameter.
-        has_new_name = "cache" in inspect.signature(model.forward).parameters
-        self._cache_name = "cache" if has_new_name else "past_key_values"
+        self._cache_name = "cache" if "cache" in taken else "past_key_values"
+        if self._cache_name not in taken:  # It would ignore the cache, and so all earlier tokens.
+            raise ContextorError("it keeps no cache of keys and values")
         self._read: list[int] = []
-        self._cache: Cache = DynamicCache(config=model.config)
+        self._cache = self._empty_cache()
+        self.reads_ahead = self.device.type == "cpu" and _can_rewind(self._cache)
         self._token = torch.zeros(1, 1, dtype=torch.long, device=self.device)
         self._single: Callable[[], Tensor] = lambda: self._forward(self._token, 1)
         if has_fixed_shapes:
@@ -62,8 +66,14 @@ class Network:
         if _can_rewind(self._cache):
             self._cache.crop(length - len(self._read))
             del self._read[length:]
-        else:  # A recurrent layer or a sliding window has forgotten its earlier states.
-            self._cache, self._read = DynamicCache(config=self._model.config), []
+        else:  # A recurrent layer has forgotten its earlier states.
+            self._cache, self._read = self._empty_cache(), []
+
+    def _empty_cache(self) -> Cache:
+        """A sliding window keeps every token too, so that it can rewind. Its mask hides them."""
+        cache = DynamicCache(config=self._model.config)
+        is_attention = _kinds(cache) <= {"DynamicLayer", "DynamicSlidingWindowLayer"}
+        return DynamicCache() if is_attention else cache
 
     @torch.inference_mode()
     def _fix_shapes(self) -> None:
@@ -84,7 +94,10 @@ def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 def _can_rewind(cache: Cache) -> bool:
-    kinds = {type(layer).__name__ for layer in cache.layers}
-    return kinds <= {"DynamicLayer", "StaticLayer"} and all(
+    return _kinds(cache) <= {"DynamicLayer", "StaticLayer"} and all(
         hasattr(x, "crop") for x in cache.layers
     )
+
+
+def _kinds(cache: Cache) -> set[str]:
+    return {type(layer).__name__ for layer in cache.layers}

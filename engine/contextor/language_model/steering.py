@@ -18,6 +18,10 @@ def may_begin(word: str, asked: Asked) -> bool:
 
 def doubt(word: str, above: str, asked: Asked) -> float:
     """The log-probability that an inner statement loses. Models print what they were to store."""
-    if word == "return" and not (asked.may_return or re.search(r"\bdef ", above)):
+    if above.rstrip().endswith(("(", "[", "{", ",")):  # An argument, such as `return_counts`.
+        return 0
+    if word == "return" and not (
+        asked.may_return or asked.returning or re.search(r"\bdef ", above)
+    ):
         return math.inf
     return _AGAINST_PRINTING * (word == "print" and not asked.printing)

@@ -63,7 +63,9 @@ def _lacks_a_step(written: Sequence[ast.stmt], next_word: str, asked: Asked) -> 
     if asked.clauses == 1:
         return False
     code = "\n".join(map(ast.unparse, written))
-    writes_back = next_word == "with" and isinstance(written[-1], ast.Assign)
+    writes_back = (
+        asked.writing and next_word in ("with", "#") and isinstance(written[-1], ast.Assign)
+    )
     return writes_back or any(repr(thing)[1:-1] not in code for thing in asked.things)
 
 
