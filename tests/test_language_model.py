@@ -90,6 +90,14 @@ def test_reading_a_file_never_harms_it(code):
         check_risks(ast.parse(code), "read the file p", [])
 
 
+def test_appending_to_a_file_never_empties_it():
+    code = ast.parse("with open(p, 'w') as f:\n    f.write(text)")
+    check_risks(code, "append a full stop to text, then save it", [])
+    for comment in ("append text to the log, one per line", "write text at the end of the log"):
+        with pytest.raises(Rejected, match="overwrites a file"):
+            check_risks(code, comment, [])
+
+
 def test_a_new_definition_sees_only_the_constants_that_it_names():
     text = "LIMIT = 3\nRATE = 2\nxs = [1]\n# {}$0"
     assert prompt_of(text.format("`tax(n)` at RATE")).before.startswith("RATE = 2\nxs")

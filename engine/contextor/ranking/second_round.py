@@ -19,8 +19,12 @@ _FINALISTS = 4
 
 
 def needs_a_second_round(request: Request, ranked: Ranked) -> bool:
-    best = max((probability for probability, _ in ranked), default=0)
-    return best < SURE or asked_by(request).block
+    if not ranked:
+        return True
+    (probability, best), asked = max(ranked, key=lambda pair: pair[0]), asked_by(request)
+    # The embedded model can be sure of a block that leaves out a clause.
+    has_steps = asked.clauses > 1 and "\n" in best.finished.code
+    return probability < SURE or asked.block or has_steps
 
 
 def finalists(request: Request, ranked: Ranked) -> list[Checked]:
