@@ -22,6 +22,7 @@ _EVIDENCE = (
     *("written_block", "written_definition", "unasked_steps", "similarity", "word_support"),
     *("model_behind", "model_surprise", "model_per_token", "model_worst_token"),
     *("ignored_names", "ignored_literals", "undefined_names", "strange_members"),
+    *("unmentioned_names", "is_redrafted"),
 )
 _SETS = ("everyday_dev", "blocks_dev", "own_code_dev")
 Run = tuple[str, list[Case], list[Outcome]]

@@ -23,6 +23,7 @@ from contextor.language_model.steering import doubt, may_begin
 from contextor.language_model.stopping import is_met
 from contextor.language_model.tidying import tidied
 from contextor.language_model.tokens import Tokens
+from contextor.language_model.writer import Writer
 from tiny_language_model import MIDDLE_MARKS, downloaded_smol, save_tiny_qwen
 
 SHAPE = {"vocab_size": 40, "hidden_size": 64, "intermediate_size": 32, "num_hidden_layers": 2}
@@ -101,6 +102,7 @@ def test_appending_to_a_file_never_empties_it():
 def test_a_new_definition_sees_only_the_constants_that_it_names():
     text = "LIMIT = 3\nRATE = 2\nxs = [1]\n# {}$0"
     assert prompt_of(text.format("`tax(n)` at RATE")).before.startswith("RATE = 2\nxs")
+    assert prompt_of(text.format("`cap(n)` at the limit")).before.startswith("LIMIT = 3\nxs")
     assert prompt_of(text.format("tax on xs at RATE")).before.startswith("LIMIT")
 
 
@@ -357,11 +359,68 @@ def tidy(text, code):
         ("n = f()\n# recount n$0", "n = 0\nn += 1", "n = 0\nn += 1"),
         ("u = f()\n# the name$0", "u['name'] = 'Jo'\nu['name']", "u['name']"),
         ("def f(a):\n  # half$0", "b = a / 2\nreturn b", "b = a / 2"),
+        ("# prune$0", "for k in d.keys():\n del d[k]", "for k in list(d.keys()):\n    del d[k]"),
+        ("# prune$0", "for x in xs:\n xs.remove(x)", "for x in list(xs):\n    xs.remove(x)"),
+        ("# prune$0", "for x in xs:\n oxs.remove(x)", "for x in xs:\n    oxs.remove(x)"),
         ("import mine\n# go$0", "import mine\nmine.go()", "mine.go()"),
     ],
 )
 def test_tidying(text, code, expected):
     assert tidy(text, code) == expected
+
+
+@pytest.mark.parametrize(
+    ("comment", "written", "expected"),
+    [
+        ("immutable dataclass Pin", "@dataclass\nclass", "@dataclass(frozen=True)\nclass"),
+        ("dataclass Pin with a frozen flag", "@dataclass\nclass", "@dataclass\nclass"),
+        ("a non-frozen dataclass Pin", "@dataclass\nclass", "@dataclass\nclass"),
+        ("Pin, which extends Part", "Pin:", "Pin(Part):"),
+        ("Pin, a subclass of something", "Pin:", "Pin:"),
+        ("Pin with `str` as a property", "def str", "@property\n    def str"),
+        ("Pin that supports str()", "def str", "def __str__"),
+        ("Pin with a str method", "def str", "def str"),
+    ],
+)
+def test_a_class_gets_what_the_comment_declares(comment, written, expected):
+    code = "@dataclass\nclass Pin:\n\n    def str(self):\n        return 'pin'"
+    assert tidy(f"class Part: pass\n# {comment}$0", code) == code.replace(written, expected)
+
+
+def test_only_a_new_function_may_yield_unasked():
+    check_risks(ast.parse("def f():\n    yield"), "a context manager", [])
+    with pytest.raises(Rejected, match="generator"):
+        check_risks(ast.parse("def f():\n    yield\nyield f"), "a context manager", [])
+
+
+class Distracted:
+    """Uses `footnote` whenever it sees it."""
+
+    device, most_tokens, reads_ahead = CPU, 2000, False
+
+    def __init__(self, tokens):
+        self._tokens = tokens
+
+    def logits(self, tokens, count):
+        text = b"".join(map(self._tokens.bytes_of, tokens)).decode()
+        whole = "# greet guests\ngreet(guests" + ", footnote" * ("footnote =" in text) + ")"
+        rest = whole.removeprefix(text[text.rindex("#") :])
+        logits = torch.zeros(1, 49152)
+        logits[0, self._tokens.encode(rest)[0] if rest else self._tokens.ends[0]] = 9
+        return logits
+
+
+@pytest.mark.parametrize(
+    ("above", "codes"),
+    [
+        ("guests = []\nfootnote = ''", ["greet(guests, footnote)", "greet(guests)"]),
+        ("guests = []\nother = ''", ["greet(guests)"]),
+    ],
+)
+def test_a_second_draft_is_written_without_a_stray_variable(smol_tokens, above, codes):
+    request = request_at(f"{above}\n# greet guests$0")
+    written = Writer(Distracted(smol_tokens), smol_tokens, request, []).write(math.inf)
+    assert [ast.unparse(candidate.module) for candidate in written] == codes
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from contextor.checks.rejection import Rejected
 from contextor.context.callables import Definition
+from contextor.context.place import FUNCTIONS
 from contextor.context.symbols import Import
 from contextor.context.words import name_words
 
@@ -49,6 +50,7 @@ _DESTRUCTIVE_NAMES = frozenset(("delete", "del", "rm", "purge", "wipe", "destroy
 _DESTRUCTIVE_CODE = re.compile(
     r"(?i)(\b(rmtree|unlink|rmdir|os\.remove|drop_all)|\.delete(_\w+)?)\(|delete from|drop table"
 )
+_YIELDS = (ast.Yield, ast.YieldFrom)
 _REFUSAL = r"\b(?:not|never|without|no|don'?t|instead of)\s+(?:\w+\s+)?"
 _STATE = re.compile(r"(?i)\b(?:is|are|was|were|whether)\b(?: \w+){0,2} (?:empty|clean|clear)\W*$")
 
@@ -59,7 +61,10 @@ def check_risks(module: ast.Module, comment: str, imports: Sequence[Import]) -> 
         if isinstance(node, ast.Import | ast.ImportFrom):
             package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             meanings |= {alias.asname or alias.name: package + alias.name for alias in node.names}
-    for risk in filter(None, (_risk(node, meanings) for node in ast.walk(module))):
+    # A `yield` in a new function leaves the user's own function as it is.
+    new = (node for node in module.body if isinstance(node, (*FUNCTIONS, ast.ClassDef)))
+    own = {node for each in new for node in ast.walk(each) if isinstance(node, _YIELDS)}
+    for risk in filter(None, (_risk(n, meanings) for n in ast.walk(module) if n not in own)):
         needs = [risk, "deletes"] if risk == "empties a table" else [risk]
         if not all(_is_asked(need, comment) for need in needs):
             raise Rejected(f"it {risk}, and the comment doesn't ask for that")
@@ -91,7 +96,7 @@ def _risk(node: ast.AST, meanings: dict[str, str]) -> str | None:
     match node:
         case ast.Delete():
             return "deletes"
-        case ast.Yield() | ast.YieldFrom():
+        case _ if isinstance(node, _YIELDS):
             return "makes a generator"
         case ast.keyword(arg="shell", value=value) if ast.unparse(value) != "False":
             return "uses a shell"

@@ -6,14 +6,14 @@ text ends at the comment's last character: white space there makes small models 
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from contextor.context.callables import Definition
 from contextor.context.lines import indent_of, is_code
 from contextor.context.place import FUNCTIONS
 from contextor.context.request import Request
-from contextor.language_model.asking import asked_by
+from contextor.language_model.distractions import distracting_lines
 
 INDENT = "    "
 _LONGEST_LINE, _LONGEST_DOCSTRING = 240, 1200
@@ -31,9 +31,16 @@ class Prompt(NamedTuple):
 
 
 def build_prompt(
-    request: Request, matches: Sequence[Definition], budget: int, count: Callable[[str], int]
+    request: Request,
+    matches: Sequence[Definition],
+    budget: int,
+    count: Callable[[str], int],
+    hidden: Collection[str] = (),
 ) -> Prompt:
-    """`budget` is in what `count` counts, and the comment comes on top of it."""
+    """`budget` is in what `count` counts, and the comment comes on top of it.
+
+    The assignments to the `hidden` variables are left out.
+    """
     place, comment = request.place, request.comment
 
     def line(number: int) -> str:
@@ -50,7 +57,7 @@ def build_prompt(
     if start:
         starts = (node.lineno - 1 for node in statements)
         start = min([end, *(n for n in starts if n >= start + -start % _STRIDE)])
-    near = sorted(set(range(start, end)).difference(_distracting_lines(request)))
+    near = sorted(set(range(start, end)).difference(distracting_lines(request, hidden)))
     lines = [*stubs, *(far[n] for n in sorted(far) if n < start), *map(line, near)]
     lines += asking
     first_after = comment.last_line + 1 + bool(request.lead)
@@ -95,17 +102,6 @@ def _needed_lines(request: Request, statements: Sequence[ast.stmt]) -> Iterator[
         yield next((n for n in lines if assigning.match(request.place.lines[n])), number)
     imports = (s for s in request.place.module.body if isinstance(s, ast.Import | ast.ImportFrom))
     yield from (statement.lineno - 1 for statement in imports)
-
-
-def _distracting_lines(request: Request) -> Iterator[int]:
-    """A small model works any constant that it sees into a new definition."""
-    if not asked_by(request).definition:
-        return
-    mentioned = {m.symbol.name for m in request.mentions.of_symbols.values() if m.is_exact}
-    for statement in request.place.module.body:
-        match statement:
-            case ast.Assign([ast.Name(name)], ast.Constant()) if name not in mentioned:
-                yield from range(statement.lineno - 1, statement.end_lineno or 0)
 
 
 def _within(texts: Iterable[str], room: int, count: Callable[[str], int]) -> list[str]:

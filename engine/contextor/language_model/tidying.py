@@ -13,6 +13,7 @@ from contextor.checks.rejection import Rejected
 from contextor.context.compiling import parse_quietly
 from contextor.context.request import Request
 from contextor.language_model.asking import Asked
+from contextor.language_model.declared import add_what_is_declared
 from contextor.language_model.made_up import without_made_up_data
 
 # Models take it that these have been imported.
@@ -44,6 +45,12 @@ def tidied(statements: Sequence[ast.stmt], request: Request, asked: Asked) -> as
             raise Rejected("it only stands in for a body")
     else:
         module.body = _undemonstrated(without_made_up_data(module.body, request), asked)
+    for node in ast.walk(module):
+        if isinstance(node, ast.For) and _shrinks_what_it_reads(node):
+            node.iter = ast.Call(ast.Name("list"), [node.iter], [])
+    if isinstance(last := module.body[-1], ast.ClassDef):
+        add_what_is_declared(last, request.comment.text, visible)
+    module = parse_quietly(ast.unparse(module))
     if "datetime" not in {*visible, *paths} and _calls_the_class(module):
         paths["datetime"] = "datetime.datetime"
     for node in list(free_names(module)):
@@ -87,6 +94,13 @@ def _undelivered(statement: ast.stmt, asked: Asked) -> ast.stmt:
             if not isinstance(value, ast.Constant | ast.Name):
                 return ast.Expr(value)
     return statement
+
+
+def _shrinks_what_it_reads(loop: ast.For) -> bool:
+    """A dict or set would then raise an error, and a list would skip items."""
+    read = re.sub(r"\.(items|keys|values)\(\)$", "", ast.unparse(loop.iter))
+    removal = rf"\bdel {re.escape(read)}\[|(?<![\w.]){re.escape(read)}\.(pop|remove|discard)\("
+    return any(re.search(removal, ast.unparse(statement)) for statement in loop.body)
 
 
 def _calls_the_class(module: ast.Module) -> bool:

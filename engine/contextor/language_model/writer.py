@@ -3,7 +3,8 @@
 import ast
 import math
 import re
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -17,12 +18,13 @@ from contextor.checks.rejection import Rejected
 from contextor.context.request import Request
 from contextor.language_model.asking import asked_by
 from contextor.language_model.decoding import Draft, Rules, decode, parsed
+from contextor.language_model.distractions import stray_variables
 from contextor.language_model.network import Network
-from contextor.language_model.prompt import INDENT, build_prompt, respaced
+from contextor.language_model.prompt import INDENT, Prompt, build_prompt, respaced
 from contextor.language_model.steering import doubt, may_begin
 from contextor.language_model.stopping import is_met, only_prepares
 from contextor.language_model.tidying import tidied
-from contextor.language_model.tokens import Tokens
+from contextor.language_model.tokens import Healed, Tokens
 from contextor.workspace.search import Hit
 
 _CPU_PROMPT, _GPU_PROMPT = 320, 1280  # Tokens, without the comment.
@@ -37,48 +39,25 @@ class Writer:
         self._network, self._tokens, self._request = network, tokens, request
         self._matches = {hit.definition.name: hit for hit in matches}
         self.asked = asked_by(request)
-        self.prompt = build_prompt(
-            request,
-            [hit.definition for hit in matches],
-            _CPU_PROMPT if network.device.type == "cpu" else _GPU_PROMPT,
-            lambda text: len(tokens.encode(text)),
-        )
         self._room = min(_BLOCK_TOKENS, network.most_tokens // 3)
-        self._healed = tokens.healed(self.prompt, network.most_tokens - self._room - 8)
+        self.prompt = self._prompt_without(())
+        self._healed = self._heal(self.prompt)
         self._usual_name = "result"
 
     def write(self, deadline: float) -> list[Candidate]:
-        """All that it wrote, and then each shorter run of statements that may be the answer."""
-        draft = self.draft(deadline)
-        statements = parsed(draft.text, self.prompt.level)
-        if self._request.is_for_a_body and draft.is_cut_off:
-            return []  # Half of a body would look finished.
-        lengths = [n for n, s in enumerate(statements[:-1], 1) if not only_prepares(s)]
-        lengths = [] if self._request.is_for_a_body else lengths
-        if statements and not (draft.is_cut_off and only_prepares(statements[-1])):
-            lengths.append(len(statements))
-        candidates = []
-        for length in reversed(lengths):
-            with suppress(Rejected):
-                module = tidied(statements[:length], self._request, self.asked)
-                evidence = {"written": 1.0, "is_shortened": float(length < len(statements))}
-                candidates.append(self._candidate(module, evidence))
-        if candidates and (assigned := _ASSIGNED.match(ast.unparse(candidates[-1].module))):
+        """From one draft, and from a second if variables that nobody named got into the first."""
+        halfway = (time.monotonic() + deadline) / 2
+        candidates = self._candidates(self._draft(self._healed, deadline), {})
+        if not candidates:
+            return []
+        if assigned := _ASSIGNED.match(ast.unparse(candidates[-1].module)):
             self._usual_name = assigned[1] if self._is_new(assigned[1]) else self._usual_name
+        strays, has_time = stray_variables(self._request), time.monotonic() < halfway
+        reads_one = any(name.id in strays for name in free_names(candidates[0].module))
+        if reads_one and has_time and (prompt := self._prompt_without(strays)) != self.prompt:
+            draft = self._draft(self._heal(prompt), deadline)
+            candidates += self._candidates(draft, {"is_redrafted": 1.0})
         return candidates
-
-    def draft(self, deadline: float) -> Draft:
-        asked, is_for_a_body = self.asked, self._request.is_for_a_body
-        rules = Rules(
-            self.prompt.level,
-            min(_BLOCK_TOKENS if asked.block else _LINE_TOKENS, self._room),
-            deadline,
-            (lambda *_: False) if is_for_a_body else partial(is_met, asked=asked),
-            partial(may_begin, asked=asked),
-            partial(doubt, asked=asked),
-            self._opening(),
-        )
-        return decode(self._network, self._tokens, self._healed, rules)
 
     def judge(self, codes: Sequence[str]) -> list[dict[str, float]]:
         texts = list(map(self._as_it_would_write, codes))
@@ -100,6 +79,48 @@ class Writer:
         new = self._tokens.continued(self.prompt, self._healed, text)[: self._room]
         logits = self._network.logits([*self._healed.tokens, *new[:-1]], len(new))
         return logits.log_softmax(-1)[torch.arange(len(new)), new].tolist()
+
+    def _prompt_without(self, hidden: Collection[str]) -> Prompt:
+        return build_prompt(
+            self._request,
+            [hit.definition for hit in self._matches.values()],
+            _CPU_PROMPT if self._network.device.type == "cpu" else _GPU_PROMPT,
+            lambda text: len(self._tokens.encode(text)),
+            hidden,
+        )
+
+    def _heal(self, prompt: Prompt) -> Healed:
+        return self._tokens.healed(prompt, self._network.most_tokens - self._room - 8)
+
+    def _draft(self, healed: Healed, deadline: float) -> Draft:
+        asked, is_for_a_body = self.asked, self._request.is_for_a_body
+        rules = Rules(
+            self.prompt.level,
+            min(_BLOCK_TOKENS if asked.block else _LINE_TOKENS, self._room),
+            deadline,
+            (lambda *_: False) if is_for_a_body else partial(is_met, asked=asked),
+            partial(may_begin, asked=asked),
+            partial(doubt, asked=asked),
+            self._opening(),
+        )
+        return decode(self._network, self._tokens, healed, rules)
+
+    def _candidates(self, draft: Draft, evidence: dict[str, float]) -> list[Candidate]:
+        """All that it wrote, and then each shorter run of statements that may be the answer."""
+        statements = parsed(draft.text, self.prompt.level)
+        if self._request.is_for_a_body and draft.is_cut_off:
+            return []  # Half of a body would look finished.
+        lengths = [n for n, s in enumerate(statements[:-1], 1) if not only_prepares(s)]
+        lengths = [] if self._request.is_for_a_body else lengths
+        if statements and not (draft.is_cut_off and only_prepares(statements[-1])):
+            lengths.append(len(statements))
+        candidates = []
+        for length in reversed(lengths):
+            with suppress(Rejected):
+                module = tidied(statements[:length], self._request, self.asked)
+                more = {"written": 1.0, "is_shortened": float(length < len(statements))}
+                candidates.append(self._candidate(module, evidence | more))
+        return candidates
 
     def _opening(self) -> list[int]:
         """Or a model would choose its own name for the function."""
