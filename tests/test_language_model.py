@@ -91,12 +91,36 @@ def test_reading_a_file_never_harms_it(code):
         check_risks(ast.parse(code), "read the file p", [])
 
 
-def test_appending_to_a_file_never_empties_it():
-    code = ast.parse("with open(p, 'w') as f:\n    f.write(text)")
-    check_risks(code, "append a full stop to text, then save it", [])
-    for comment in ("append text to the log, one per line", "write text at the end of the log"):
-        with pytest.raises(Rejected, match="overwrites a file"):
-            check_risks(code, comment, [])
+OVERWRITING = ast.parse("with open(p, 'w') as f:\n    f.write(text)")
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "append text to the log, one per line",
+        "write text at the end of the log",
+        "open log.txt in append mode and write msg",
+        "append line to `notes_path` and save",
+        "add a new line to log.txt",
+    ],
+)
+def test_appending_to_a_file_never_empties_it(comment):
+    with pytest.raises(Rejected, match="overwrites a file"):
+        check_risks(OVERWRITING, comment, [])
+
+
+@pytest.mark.parametrize(
+    "comment",
+    [
+        "append x to rows and write them to out.csv",
+        "write lines to out.txt with a newline at the end of each",
+        "write the appendix to out.txt",
+        "append entry to data.json",
+        "add a column to data.csv",
+    ],
+)
+def test_other_appending_may_overwrite_a_file(comment):
+    check_risks(OVERWRITING, comment, [])
 
 
 def test_a_new_definition_sees_only_the_constants_that_it_names():
@@ -133,6 +157,8 @@ def test_which_comments_ask_for_a_definition(comment, is_a_definition):
         ("write rows that are new", ""),
         ("write user_ids that failed to retry.txt", ""),
         ("define total which is the sum", ""),
+        ("write lines taking only the first ten", ""),
+        ("write user_data that contains emails to out.csv", ""),
         ("write lines that are blank to the log", ""),
         ("write function that adds", ""),
     ],
@@ -379,12 +405,28 @@ def test_tidying(text, code, expected):
         ("Pin, a subclass of something", "Pin:", "Pin:"),
         ("Pin with `str` as a property", "def str", "@property\n    def str"),
         ("Pin that supports str()", "def str", "def __str__"),
-        ("Pin with a str method", "def str", "def str"),
+        ("Pin with a property called str", "def str", "@property\n    def str"),
+        ("dataclass Pin for frozen food", "@dataclass\nclass", "@dataclass\nclass"),
+        ("Pin, not a subclass of Part", "Pin:", "Pin:"),
+        ("Pin with a method that extends Part", "Pin:", "Pin:"),
+        ("Pin, which extends all items", "Pin:", "Pin:"),
+        ("Pin with a str() method", "def str", "def str"),
     ],
 )
 def test_a_class_gets_what_the_comment_declares(comment, written, expected):
     code = "@dataclass\nclass Pin:\n\n    def str(self):\n        return 'pin'"
     assert tidy(f"class Part: pass\n# {comment}$0", code) == code.replace(written, expected)
+
+
+def test_a_class_that_changes_itself_is_not_frozen():
+    code = "@dataclass\nclass Pin:\n\n    def __post_init__(self):\n        self.n = 1"
+    assert tidy("# frozen dataclass Pin$0", code) == code
+
+
+def test_hiding_a_variable_leaves_other_statements():
+    request = request_at("if a:\n    x = 1\n    x = 2; ys = f()\n    # sort ys$0")
+    before = build_prompt(request, [], 99, len, hidden={"x"}).before
+    assert before == "if a:\n    x = 2; ys = f()\n    # sort ys"
 
 
 def test_only_a_new_function_may_yield_unasked():

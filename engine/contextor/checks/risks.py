@@ -21,9 +21,16 @@ _WRITING = re.compile(
     rf"(?i)\b(?:{_DELETE}|(?:over|re)?writ|sav|dump|stor|export|persist|creat|cop[yi]|updat|replac"
     r"|convert|download|pickl|merg|concat|redirect|seed|(?:to|into|in place|back|new|put|add)\b)|>"
 )
-_APPENDING = re.compile(r"(?i)\b(append\w*|(to|at) the (end|bottom) of)\b")
-# As in "append it to rows, then save them".
-_THEN_WRITING = re.compile(r"(?i)(,| and| then) (over|re)?(writ|sav|dump|stor|export)|in place")
+# JSON and its like have to be written whole.
+_A_FILE = (
+    r"(?:the |an? )?(?:\w+ )?\W?"
+    r"(?:(?:\w+_)?(?:file\w*|log|path)|[\w/-]+\.(?!json\b|ya?ml|toml)\w{2,5})\b"
+)
+_APPENDING = re.compile(
+    r"(?i)append mode|for appending"
+    r"|\b(?:append(?:ing)?|add (?:\w+ ){0,2}(?:lines?|rows?|entry))\b(?:(?! to ).){0,80}"
+    rf" to {_A_FILE}|\b(?:to|at) the (?:end|bottom) of {_A_FILE}"
+)
 _FILES = r"\b(?:files?|folders?|dirs?|director(?:y|ies)|trees?|logs|disk|everything|contents)\b"
 _ASKS = {
     "deletes": _DELETE,
@@ -81,7 +88,7 @@ def destroys_unasked(definition: Definition, comment: str) -> bool:
 def _is_asked(risk: str, comment: str) -> bool:
     if risk == "overwrites a file":
         if _APPENDING.search(comment):
-            return bool(_THEN_WRITING.search(comment))
+            return False
         # There are too many ways to ask for that to list them.
         return not _READING.search(comment) or bool(_WRITING.search(comment))
     comment = _STATE.sub("", comment)  # "Is the cache empty" doesn't ask to empty it.

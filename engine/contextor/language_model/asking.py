@@ -33,8 +33,8 @@ _DEFINES = re.compile(
 # "clamp(x, low)", "to_roman converts ...", but not "max_size is ...".
 _SIGNATURE = re.compile(
     rf"(?:\w+ |{_KINDS} )?(\w+)(?:\([\w, =*]*\)|,? (?:takes|returns) )"
-    r"|(?:def|define|implement|write) (\w+) taking (?!care|into)"
-    r"|(?:def|define|implement|write) (\w+_\w+) (?:that|which) (?!(?:i|ha|wa)s )\w+s\b"
+    r"|(?:def|define|implement|write) (\w+) taking (?!(?:care|into|only|the|from) )"
+    r"|(?:def|define|implement|write) (\w+_\w+) (?:that|which) (?!(?:i|ha|wa)s )\w+s\b(?!.*\.\w)"
     r"|(\w+_\w+) (?:should (?!be|hold|have|equal|contain)"
     r"|(?!(?:i|ha|a|hold|equal|get|contain)s )\w+s )"
 )
@@ -47,7 +47,7 @@ _REPEATING = re.compile(
 _PRINTING = re.compile(
     r"(?i)\b((print|show|display|report|warn|greet|echo)\w*|(output|log|tell|say)s?|std(out|err))\b"
 )
-_WRITING = re.compile(r"(?i)\b(in.place|(over|re)?write|save (\w+ )?(to|back))\b")
+_SAVING = re.compile(r"(?i)\b(in.place|(over|re)?write|save(?! (\w+ )?(as|in) ))\b")
 
 
 class Asked(NamedTuple):
@@ -58,7 +58,7 @@ class Asked(NamedTuple):
     things: frozenset[str]  # The file's names and the strings that it spells out.
     block: bool  # Perhaps, or perhaps a definition.
     printing: bool
-    writing: bool  # To a file, perhaps.
+    saving: bool  # To a file, perhaps.
     returning: bool
     may_return: bool  # At its place in the file.
 
@@ -81,7 +81,7 @@ def asked_by(request: Request) -> Asked:
         frozenset(names | {w.text.strip("*") for w in mentions.words if w.kind == "string"}),
         may_define or bool(is_whole and _REPEATING.search(text)),
         bool(_PRINTING.search(text)),
-        bool(_WRITING.search(text)),
+        bool(_SAVING.search(text)),
         request.is_for_a_body or bool(re.search(r"(?i)\breturn", text)),
         Allow.RETURN in request.place.allow,
     )

@@ -7,6 +7,7 @@ for guest in guests:
 """
 
 import ast
+import re
 from collections.abc import Collection, Iterator
 
 from contextor.context.request import Request
@@ -28,10 +29,11 @@ def distracting_lines(request: Request, hidden: Collection[str]) -> Iterator[int
     """Those that set a hidden variable or, for a new definition, a constant that isn't named."""
     place, is_for_a_definition = request.place, asked_by(request).definition
     words = set(name_words(request.comment.text))
-    for statement in [*place.module.body, *getattr(place.owner, "body", ())]:
+    for statement in ast.walk(place.module):
         match statement:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=value):
                 is_constant = isinstance(value, ast.Constant) and not statement.col_offset
                 is_unnamed = is_constant and not words.issuperset(name_words(name))
-                if name in hidden or (is_for_a_definition and is_unnamed):
+                is_alone = re.fullmatch(rf"\W*{name}\b[^;]*", place.lines[statement.lineno - 1])
+                if is_alone and (name in hidden or (is_for_a_definition and is_unnamed)):
                     yield from range(statement.lineno - 1, statement.end_lineno or 0)

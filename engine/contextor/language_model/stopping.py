@@ -64,7 +64,7 @@ def _lacks_a_step(written: Sequence[ast.stmt], next_word: str, asked: Asked) -> 
         return False
     code = "\n".join(map(ast.unparse, written))
     writes_back = (
-        asked.writing and next_word in ("with", "#") and isinstance(written[-1], ast.Assign)
+        asked.saving and next_word in ("with", "#") and isinstance(written[-1], ast.Assign)
     )
     return writes_back or any(repr(thing)[1:-1] not in code for thing in asked.things)
 

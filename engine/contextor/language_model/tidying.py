@@ -99,8 +99,12 @@ def _undelivered(statement: ast.stmt, asked: Asked) -> ast.stmt:
 def _shrinks_what_it_reads(loop: ast.For) -> bool:
     """A dict or set would then raise an error, and a list would skip items."""
     read = re.sub(r"\.(items|keys|values)\(\)$", "", ast.unparse(loop.iter))
-    removal = rf"\bdel {re.escape(read)}\[|(?<![\w.]){re.escape(read)}\.(pop|remove|discard)\("
-    return any(re.search(removal, ast.unparse(statement)) for statement in loop.body)
+    name, body = rf"(?<![\w.]){re.escape(read)}", "\n".join(map(ast.unparse, loop.body))
+    is_a_work_list = re.search(rf"{name}\.(append|extend)\(", body)
+    return (
+        bool(re.search(rf"del {name}\[|{name}\.(pop|remove|discard)\(", body))
+        and not is_a_work_list
+    )
 
 
 def _calls_the_class(module: ast.Module) -> bool:

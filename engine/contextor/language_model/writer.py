@@ -7,6 +7,7 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import filterfalse
 
 import torch
 
@@ -53,11 +54,16 @@ class Writer:
         if assigned := _ASSIGNED.match(ast.unparse(candidates[-1].module)):
             self._usual_name = assigned[1] if self._is_new(assigned[1]) else self._usual_name
         strays, has_time = stray_variables(self._request), time.monotonic() < halfway
-        reads_one = any(name.id in strays for name in free_names(candidates[0].module))
-        if reads_one and has_time and (prompt := self._prompt_without(strays)) != self.prompt:
+
+        def reads_one(candidate: Candidate) -> bool:
+            return any(name.id in strays for name in free_names(candidate.module))
+
+        needs_another = has_time and reads_one(candidates[0])
+        if needs_another and (prompt := self._prompt_without(strays)) != self.prompt:
             draft = self._draft(self._heal(prompt), deadline)
-            candidates += self._candidates(draft, {"is_redrafted": 1.0})
-        return candidates
+            candidates += filterfalse(reads_one, self._candidates(draft, {"is_redrafted": 1.0}))
+        # Where both give the same code, the first one's evidence stands.
+        return sorted(candidates, key=lambda candidate: candidate.evidence["is_shortened"])
 
     def judge(self, codes: Sequence[str]) -> list[dict[str, float]]:
         texts = list(map(self._as_it_would_write, codes))
