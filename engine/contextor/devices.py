@@ -1,7 +1,7 @@
 """Choose where the models run, and carry on if that device fails."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from threading import RLock
 from typing import Generic, TypeVar
 
@@ -47,7 +47,7 @@ class Placed(Generic[Model]):
 
     def run(self, work: Callable[[Model], Result]) -> Result:
         try:
-            with TORCH_DEFAULTS:
+            with TORCH_DEFAULTS, _without_onednn():
                 self._model = self._model or self._load(self.device)
                 return work(self._model)
         except RuntimeError as error:  # Running out of memory is one of these.
@@ -59,3 +59,14 @@ class Placed(Generic[Model]):
         with suppress(RuntimeError):
             torch.cuda.empty_cache()
         return self.run(work)
+
+
+@contextmanager
+def _without_onednn() -> Iterator[None]:
+    """It builds and keeps a kernel for each shape, and every comment has another."""
+    was_enabled = torch.backends.mkldnn.enabled
+    torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        torch.backends.mkldnn.enabled = was_enabled

@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import torch
-
 from contextor.calls.proposer import OwnCode
 from contextor.candidate import CandidateSource
 from contextor.devices import Notify, choose_device
@@ -35,8 +33,6 @@ class Engine(NamedTuple):
 def load_engine(model: str, embedding_model: str, device_name: str, notify: Notify) -> Engine:
     """An empty name is the shipped model."""
     leave_cores_free()
-    # oneDNN builds and keeps a kernel for each shape, and every comment has another.
-    torch.backends.mkldnn.enabled = False  # type: ignore[assignment]
     device, failures = choose_device(device_name, notify), []
 
     def notify_once(message: str) -> None:  # The second model's failure is no news.
