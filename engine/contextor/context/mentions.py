@@ -24,6 +24,13 @@ class Mentions(NamedTuple):
     of_symbols: dict[int, Mention]  # By word position, in order.
     of_members: dict[int, Mention]
 
+    @property
+    def meant(self) -> set[str]:
+        """The names that the comment points to, directly or by one of their members."""
+        owners = (mention.owner for mention in self.of_members.values())
+        symbols = (mention.symbol for mention in self.of_symbols.values())
+        return {symbol.name for symbol in (*symbols, *owners) if symbol is not None}
+
 
 def find_mentions(comment: str, scope: Scope) -> Mentions:
     symbols = [symbol for symbol in scope.symbols if symbol.name != "self"]

@@ -25,16 +25,13 @@ def add_what_is_declared(new: ast.ClassDef, comment: str, visible: Container[str
     if _FROZEN.search(comment) and all(isinstance(node.ctx, ast.Load) for node in attributes):
         new.decorator_list = list(map(_frozen, new.decorator_list))
     methods = [node for node in new.body if isinstance(node, ast.FunctionDef)]
+    used = {node.attr for node in attributes}
     for method in methods:
         name = method.name
-        if (
-            method.decorator_list
-            or len(method.args.args) > 1
-            or name in {a.attr for a in attributes}
-        ):
+        if method.decorator_list or len(method.args.args) > 1 or name in used:
             continue
         if re.search(rf"\b({name}( as a)? property|property (called |named )?{name})\b", comment):
-            method.decorator_list = [ast.Name("property")]
+            method.decorator_list = [ast.Name("property", ast.Load())]
         elif _is_a_protocol(name, comment) and all(m.name != f"__{name}__" for m in methods):
             method.name = f"__{name}__"
 
@@ -46,7 +43,7 @@ def _add_base(new: ast.ClassDef, description: str, visible: Container[str]) -> N
     bases = list(map(ast.unparse, new.bases))
     is_plain = bases in ([], ["object"]) or (bases == ["Exception"] and is_an_error)
     if is_a_class and is_plain and base != new.name and (base in visible or base in BUILTINS):
-        new.bases = [ast.Name(base)]
+        new.bases = [ast.Name(base, ast.Load())]
 
 
 def _frozen(decorator: ast.expr) -> ast.expr:

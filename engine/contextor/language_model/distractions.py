@@ -17,9 +17,7 @@ from contextor.language_model.asking import asked_by
 
 def stray_variables(request: Request) -> set[str]:
     """Those that nothing in the comment points to."""
-    mentions = request.mentions
-    meant = {mention.symbol.name for mention in mentions.of_symbols.values()}
-    meant |= {mention.owner.name for mention in mentions.of_members.values() if mention.owner}
+    mentions, meant = request.mentions, request.mentions.meant
     if request.is_for_a_body or not (meant or asked_by(request).definition):
         return set()  # The code has to read something.
     return {symbol.name for symbol in mentions.symbols if not symbol.definition} - meant

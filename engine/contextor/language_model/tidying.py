@@ -47,10 +47,9 @@ def tidied(statements: Sequence[ast.stmt], request: Request, asked: Asked) -> as
         module.body = _undemonstrated(without_made_up_data(module.body, request), asked)
     for node in ast.walk(module):
         if isinstance(node, ast.For) and _shrinks_what_it_reads(node):
-            node.iter = ast.Call(ast.Name("list"), [node.iter], [])
+            node.iter = ast.Call(ast.Name("list", ast.Load()), [node.iter], [])
     if isinstance(last := module.body[-1], ast.ClassDef):
         add_what_is_declared(last, request.comment.text, visible)
-    module = parse_quietly(ast.unparse(module))
     if "datetime" not in {*visible, *paths} and _calls_the_class(module):
         paths["datetime"] = "datetime.datetime"
     for node in list(free_names(module)):

@@ -86,8 +86,6 @@ def _fit(finished: Finished, mentions: Mentions, lexicon: Lexicon) -> dict[str, 
     )
     members = {m.symbol.name for position, m in mentions.of_members.items() if position not in used}
     literals = {w.text for p, w in enumerate(words) if w.kind in _LITERALS and p not in used}
-    meant = {m.symbol.name for m in mentions.of_symbols.values()}
-    meant |= {m.owner.name for m in mentions.of_members.values() if m.owner}
     read = {name.id for name in free_names(finished.proposed)}
     terms = {t for position, w in enumerate(words) if position not in used for t in word_terms(w)}
     written = {stem(word) for text in (*names, *constants) for word in name_words(text)}
@@ -108,7 +106,7 @@ def _fit(finished: Finished, mentions: Mentions, lexicon: Lexicon) -> dict[str, 
         "ignored_members": len(members),
         "ignored_literals": sum(not is_used(text) for text in literals),
         "unmentioned_names": len(
-            (read & {s.name for s in mentions.symbols if not s.definition}) - meant
+            (read & {s.name for s in mentions.symbols if not s.definition}) - mentions.meant
         ),
         # A name that the user marked as one is meant, whether or not the file has it yet.
         "undefined_names": len(finished.undefined - marked),
