@@ -4,18 +4,19 @@ import ast
 import json
 import random
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from contextor.context.lines import indent_of, plain_lines
-from contextor.evaluation.packages import comments_in, read_packages
+from contextor.context.lines import indent_of
 from contextor.recipes.call_words import THINGS
 
 Case = dict[str, Any]
+_PLAIN_SETS = (
+    *("everyday_dev", "blocks_dev", "applications_dev", "queries_dev", "questions_dev"),
+    *("careful_dev", "remarks"),
+)
 _OTHER_MODULES = 8
-_LONGEST_FILE = 60_000
 _PLAIN_NOUNS = (
     *("list", "size", "file", "date", "count", "words", "key", "line", "total", "name"),
     *("values", "string", "number", "folder", "text", "items", "length", "path"),
@@ -24,37 +25,30 @@ _VERBS, _VALUES = ("get", "load", "make", "read"), ("0", "'a'", "[2, 5]", "{}")
 
 
 def read_cases(name: str) -> list[Case]:
-    lines = Path(__file__).with_name(f"{name}.jsonl").read_bytes().splitlines()
-    return [json.loads(line) | {"set": name, "number": n} for n, line in enumerate(lines)]
+    """A line is a case, or a module with several `cases`. Those have one number."""
+    rows = map(json.loads, Path(__file__).with_name(f"{name}.jsonl").read_bytes().splitlines())
+    return [
+        row | case | {"set": name, "number": number}
+        for number, row in enumerate(rows)
+        for case in row.pop("cases", [{}])
+    ]
 
 
 def cases_in_workspaces() -> list[Case]:
-    """Each among other cases' modules. One on own code comes twice: in its file, and in another."""
+    """Half are among other cases' modules. One on own code is there in its file, and in another."""
     own = read_cases("own_code_dev")
-    cases = [*read_cases("everyday_dev"), *read_cases("remarks")]
+    cases = [case for name in _PLAIN_SETS for case in read_cases(name)]
     cases += [c | {"setup": f"{c['definitions']}\n{c['setup']}", "set": "in_file"} for c in own]
     cases += map(_in_another_file, own)
     whole_files = [case for case in read_cases("everyday_dev") if "parameters" not in case]
     cases += map(_crowded, whole_files[::3])
     for case in cases:
-        others = random.Random(case["comment"]).sample(own, _OTHER_MODULES)
+        rng = random.Random(case["comment"])
+        others = rng.sample(own, rng.choice([0, _OTHER_MODULES]))
         modules = {f"{other['module']}.py": other["definitions"] for other in others}
         modules.pop(f"{case.get('module')}.py", None)
         case["modules"] = modules | case.get("modules", {})
     return [file_of(case) | case for case in cases]
-
-
-def package_comments(data: Path, split: str, count: int) -> list[Case]:
-    """Each in its own file, with the empty line that Enter makes. As many from each package."""
-    packages, cases = read_packages(data, split), []
-    for package in packages:
-        found = [f for f in islice(comments_in(package), 3000) if len(f.file_text) < _LONGEST_FILE]
-        share = min(len(found), -(-count // len(packages)))
-        for (comment, _, last), text in random.Random(0).sample(found, share):
-            lines = plain_lines(text)
-            lines.insert(last + 1, indent_of(lines[last]))
-            cases.append({"comment": comment, "text": "\n".join(lines), "line": last})
-    return [case | {"set": "packages", "number": n} for n, case in enumerate(cases)]
 
 
 def with_other_endings(case: Case) -> Iterator[tuple[str, str]]:
@@ -62,9 +56,7 @@ def with_other_endings(case: Case) -> Iterator[tuple[str, str]]:
     text, line = case["text"], case["line"]
     lines = text.split("\n")
     yield "as_is", text
-    if case["set"] == "packages":
-        yield "cut", "\n".join(lines[: line + 2])
-    elif "reference" in case:
+    if "check" in case:
         margin, rng = indent_of(lines[line]), random.Random(case["comment"])
         names = [n.id for n in ast.walk(ast.parse(case["setup"])) if isinstance(n, ast.Name)]
         name = rng.choice(names or ["result"])

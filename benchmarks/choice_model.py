@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
-_FOLDS = 5
+FOLDS = 5
 _SHRINKAGE = 0.3
 _STEPS = 30
 
@@ -20,23 +20,23 @@ class Choice(NamedTuple):
 
 
 def fitted(choices: Sequence[Choice]) -> dict[str, float]:
-    names, arrays = _as_arrays([choice for choice in choices if choice.teaches])
+    names, arrays = as_arrays([choice for choice in choices if choice.teaches])
     return dict(zip(names, _fit(*arrays).round(3).tolist(), strict=True))
 
 
 def cross_validated(choices: Sequence[Choice]) -> list[list[float]]:
     """Each option's probability."""
-    _, arrays = _as_arrays(choices)
+    _, arrays = as_arrays(choices)
     evidence, exists, _ = arrays
-    folds = np.array([choice.number % _FOLDS for choice in choices])
+    folds = np.array([choice.number % FOLDS for choice in choices])
     teaches, chances = np.array([choice.teaches for choice in choices]), np.zeros(exists.shape)
-    for fold in range(_FOLDS):
+    for fold in range(FOLDS):
         weights = _fit(*(array[teaches & (folds != fold)] for array in arrays))
         chances[folds == fold] = _softmax(evidence @ weights, exists)[folds == fold]
     return [row[1 : len(c.options) + 1].tolist() for row, c in zip(chances, choices, strict=True)]
 
 
-def _as_arrays(choices: Sequence[Choice]) -> tuple[list[str], tuple[Array, Array, Array]]:
+def as_arrays(choices: Sequence[Choice]) -> tuple[list[str], tuple[Array, Array, Array]]:
     """[choice, option, evidence], and which options exist and are right. Option 0 is "none"."""
     names = sorted({name for choice in choices for option in choice.options for name in option})
     shape = len(choices), max(len(choice.options) for choice in choices) + 1

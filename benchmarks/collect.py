@@ -2,10 +2,12 @@
 
 import multiprocessing
 import os
+import re
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,12 +19,16 @@ from contextor.checks.finishing import Finished
 from contextor.context.request import read
 from contextor.errors import ContextorError
 from contextor.ranking.confidence import Setting
-from contextor.ranking.ranker import Ranker
+from contextor.ranking.quick_path import is_self_contained
+from contextor.ranking.ranker import QUICK_WEIGHTS, Ranker
 from contextor.ranking.second_round import needs_a_second_round
+from in_place import is_the_authors
 from run_case import passes
 
 if TYPE_CHECKING:
     from contextor.engine import Engine
+
+_SLOW_TO_IMPORT = ("pandas", "numpy", "flask", "sqlalchemy", "httpx", "pydantic", "bs4", "jinja2")
 
 
 class Option(NamedTuple):
@@ -32,9 +38,10 @@ class Option(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    options: list[Option]
+    options: list[Option]  # Of the last round that was run.
     settings: dict[str, Setting]  # For each of the file's endings.
     is_second_round: bool = False
+    is_self_contained: bool = False
 
 
 class Setup(NamedTuple):
@@ -43,16 +50,28 @@ class Setup(NamedTuple):
     most_options: int | None = None
     library: Path | None = None  # A further folder of the workspace, with real code.
     language_model: str = ""
+    is_quick: bool = False  # All the quick sources' candidates, and no others.
+    context_model: str = ""
 
 
 def collect(cases: list[Case], setup: Setup) -> list[Outcome]:
-    # Two pools, because a process that holds torch is slow to fork.
-    context = multiprocessing.get_context("spawn")
-    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(mp_context=context) as pool:
-        outcomes = pool.map(partial(_outcome, setup, Path(scratch)), cases, chunksize=4)
-        found = list(tqdm(outcomes, total=len(cases), mininterval=5))
-    with ProcessPoolExecutor(mp_context=context) as pool:
-        return list(pool.map(_judged, cases, found, chunksize=10))
+    return judged(cases, answered(cases, setup))
+
+
+def answered(cases: list[Case], setup: Setup) -> list[Outcome]:
+    with tempfile.TemporaryDirectory() as scratch, _processes() as pool:
+        outcomes = pool.map(partial(_outcome, setup, Path(scratch)), cases, chunksize=20)
+        return list(tqdm(outcomes, total=len(cases), mininterval=5))
+
+
+def judged(cases: list[Case], outcomes: list[Outcome]) -> list[Outcome]:
+    """In processes of its own, because one that holds torch is slow to fork."""
+    with _processes() as pool:
+        return list(pool.map(_judged, cases, outcomes, chunksize=10))
+
+
+def _processes() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn"))
 
 
 @cache
@@ -67,7 +86,8 @@ def _engine(setup: Setup, scratch: Path) -> tuple["Engine", Path]:
     folder.mkdir()
     engine.language_model.use(setup.language_model, seconds=600)
     assert engine.language_model.loaded() or not setup.language_model
-    engine.workspace.set_folders([folder, *filter(None, [setup.library])])
+    engine.context.use(setup.context_model)
+    assert setup.is_quick or engine.context.is_ready()
     return engine, folder
 
 
@@ -77,24 +97,30 @@ def _outcome(setup: Setup, scratch: Path, case: Case) -> Outcome:
         path.unlink()
     for name, text in case.get("modules", {}).items():
         (folder / name).write_text(text, "utf-8")
-    workspace.indexes[folder].rescan()
+    if "project" in case:
+        workspace.set_folders([case["project"]])
+    else:
+        workspace.set_folders([folder, *filter(None, [setup.library])])
+        workspace.indexes[folder].rescan()
     while workspace.step():
         pass
     requests = {}
     for label, text in with_other_endings(case):
         with suppress(ContextorError):
-            if request := read(text, case["line"], folder / "main.py"):
+            if request := read(text, case["line"], case.get("path", folder / "main.py")):
                 requests[label] = request
     if "as_is" not in requests:
         return Outcome([], {})
     request = requests["as_is"]
-    pool = pipeline.first_round(request, None, setup.sources)
+    pool = pipeline.first_round(request, None, setup.sources, 0 if setup.is_quick else 5)
     settings = {label: Setting(each, sce) for label, each in requests.items()}
-    ranked = Ranker().ranked(pool.entries)
-    if not (setup.language_model and needs_a_second_round(request, ranked)):
-        return Outcome(list(map(_option, pool.entries[: setup.most_options])), settings)
-    second = pipeline.second_round(request, pool, ranked)
-    return Outcome(list(map(_option, second)), settings, True)
+    entries, is_second_round = pool.entries[: setup.most_options], False
+    if not setup.is_quick:
+        entries = pipeline.context_round(request, pool, Ranker(QUICK_WEIGHTS).ranked(entries))
+    if setup.language_model and needs_a_second_round(request, ranked := Ranker().ranked(entries)):
+        entries, is_second_round = pipeline.second_round(request, pool, ranked), True
+    options = list(map(_option, entries))
+    return Outcome(options, settings, is_second_round, is_self_contained(request))
 
 
 def _option(entry: Checked) -> Option:
@@ -102,10 +128,19 @@ def _option(entry: Checked) -> Option:
 
 
 def _judged(case: Case, outcome: Outcome) -> Outcome:
-    if "check" not in case:  # It asks for nothing, so no code is right.
+    if "reference" not in case:  # It asks for nothing, so no code is right.
         return outcome
-    if "pd." in case["setup"]:
-        __import__("pandas")  # Once, and not in every child.
-    marks = (passes(case, o.finished.imports, o.finished.code) for o in outcome.options)
+    if "check" in case:
+        _import_what_it_needs(case["setup"])
+        marks = (passes(case, o.finished.imports, o.finished.code) for o in outcome.options)
+    else:
+        marks = (is_the_authors(case, option.finished.code) for option in outcome.options)
     options = [o._replace(is_right=mark) for o, mark in zip(outcome.options, marks, strict=True)]
     return outcome._replace(options=options)
+
+
+def _import_what_it_needs(setup: str) -> None:
+    """Once, and not in every child. The setups are our own."""
+    for name in re.findall(r"(?m)^(?:from|import) ([\w.]+)", setup):
+        if name.partition(".")[0] in _SLOW_TO_IMPORT:
+            import_module(name)

@@ -1,86 +1,111 @@
-"""Fit the ranker and the confidence: `python benchmarks/fit_ranker.py DATA [checkpoint]`.
+"""Fit the ranker and the confidence: `python benchmarks/fit_ranker.py DATA`.
 
-Writes the lexicon and both sets of weights into the package. The figures that it prints are
-cross-validated: each case is scored by weights that were fitted without it.
+Writes both sets of weights into the package. The figures that it prints are cross-validated: each
+case is scored by weights that were fitted without it, and without its project or module.
 """
 
 import json
+import math
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from cases import Case, cases_in_workspaces, package_comments
-from choice_model import Choice, cross_validated, fitted
+from cases import Case, cases_in_workspaces
+from choice_model import FOLDS, Choice, cross_validated, fitted
 from collect import Option, Outcome, Setup, collect
-from contextor.ranking import confidence, ranker
-from contextor.ranking.evidence import LEXICON
-from contextor.ranking.lexicon import learn_lexicon
-from contextor.recipes.corpus import read_corpus
+from contextor.ranking import confidence, quick_path, ranker
+from figures import paired_gain, percent, write_weights
+from hidden_units import fitted_network
+from in_place import answered_comments, in_place_cases
 
-_PACKAGE_COMMENTS = 400
-_LIBRARY = "seaborn"  # One of the dev packages, as the rest of the user's workspace.
-_FROM_SCE = ("similarity", "behind")  # The ends of the names of its evidence.
 _WANTED = ("as_is", "other_code")
+BestFirst = list[tuple[float, Option]]
 
 
 class Ranked(NamedTuple):
     case: Case
     outcome: Outcome
-    best_first: list[tuple[float, Option]]
+    best_first: BestFirst
+
+    @property
+    def quick(self) -> BestFirst:
+        """By the quick sources alone."""
+        own = (o for o in self.outcome.options if "quick_log_odds" in o.evidence)
+        pairs = ((1 / (1 + math.exp(-o.evidence["quick_log_odds"])), o) for o in own)
+        return sorted(pairs, key=lambda pair: -pair[0])
+
+    @property
+    def is_settled(self) -> bool:
+        sure = (quick_path.is_sure(p, o.evidence, o.finished.code) for p, o in self.quick[:1])
+        return self.outcome.is_self_contained and any(sure)
+
+    @property
+    def served(self) -> BestFirst:
+        return self.quick if self.is_settled else self.best_first
 
 
-def rank(cases: list[Case], outcomes: list[Outcome], without: tuple[str, ...] = ()) -> list[Ranked]:
-    choices = [_choice(case, o, without) for case, o in zip(cases, outcomes, strict=True)]
-    return [
-        Ranked(case, o, sorted(zip(chances, o.options, strict=True), key=lambda pair: -pair[0]))
-        for case, o, chances in zip(cases, outcomes, cross_validated(choices), strict=True)
+def all_cases(data: Path) -> list[Case]:
+    real = sorted(in_place_cases(data) + answered_comments(data), key=lambda c: c["project"])
+    return real + cases_in_workspaces()
+
+
+def rank(cases: list[Case], outcomes: list[Outcome]) -> list[Ranked]:
+    choices = list(map(_choice, cases, outcomes))
+    rankers = [
+        ranker.Ranker(fitted_network([c for c in choices if c.number % FOLDS != fold]))
+        for fold in range(FOLDS)
     ]
+    ranked = []
+    for case, outcome, choice in zip(cases, outcomes, choices, strict=True):
+        chances = rankers[choice.number % FOLDS].probabilities(choice.options)
+        pairs = sorted(zip(chances, outcome.options, strict=True), key=lambda pair: -pair[0])
+        ranked.append(Ranked(case, outcome, pairs))
+    return ranked
 
 
-def _choice(case: Case, outcome: Outcome, without: tuple[str, ...] = ()) -> Choice:
+def _choice(case: Case, outcome: Outcome) -> Choice:
     """The ranker takes it that code is wanted, so only requests teach it."""
-    evidence = [
-        {name: value for name, value in option.evidence.items() if not name.endswith(without)}
-        for option in outcome.options
-    ]
-    return Choice(evidence, [o.is_right for o in outcome.options], case["number"], "check" in case)
+    evidence, marks = [o.evidence for o in outcome.options], [o.is_right for o in outcome.options]
+    return Choice(evidence, marks, case["number"], "reference" in case)
 
 
-def accuracy(ranked: Sequence[Ranked], without_sce: Sequence[Ranked]) -> dict[str, object]:
-    def tops(rows: Sequence[Ranked], count: int | None) -> list[bool]:
-        return [any(option.is_right for _, option in row.best_first[:count]) for row in rows]
+def accuracy(rows: Sequence[Ranked]) -> dict[str, object]:
+    def right(order: Callable[[Ranked], BestFirst], count: int | None = 1) -> list[bool]:
+        return [any(option.is_right for _, option in order(row)[:count]) for row in rows]
 
-    generated = ([o for o in row.outcome.options if "generated" in o.evidence] for row in ranked)
-    own_order, top1 = [bool(own) and own[0].is_right for own in generated], tops(ranked, 1)
+    def drafted(row: Ranked) -> BestFirst:
+        own = [
+            (o.evidence["drafted_rank"], o) for _, o in row.best_first if "drafted" in o.evidence
+        ]
+        return sorted(own, key=lambda pair: pair[0])
+
+    top1 = right(lambda row: row.served)
     return {
-        "top1": _percent(top1),
-        "top3": _percent(tops(ranked, 3)),
-        "any": _percent(tops(ranked, None)),
-        "own_order": _percent(own_order),
-        "gain_over_own_order": _paired_gain(top1, own_order),
-        "gain_from_sce_evidence": _paired_gain(top1, tops(without_sce, 1)),
+        "cases": len(rows),
+        "top1": percent(top1),
+        "top3": percent(right(lambda row: row.served, 3)),
+        "any": percent(right(lambda row: row.best_first, None)),
+        "quick": percent(right(lambda row: row.quick)),
+        "context": percent(right(drafted)),
+        "settled": percent([row.is_settled for row in rows]),
+        "gain_from_settling": paired_gain(top1, right(lambda row: row.best_first)),
     }
 
 
 def ghost_choices(ranked: Sequence[Ranked]) -> tuple[list[Choice], list[str]]:
     """Whether to show the best, for each ending of each case. With the group that each is in."""
     choices, groups = [], []
-    for case, outcome, best_first in ranked:
-        for ending in ("as_is",) if not outcome.settings else outcome.settings:
-            signs, marks, setting = [], [], outcome.settings.get(ending)
-            for chance, best in best_first[:1]:
-                assert setting
-                if confidence.may_be_shown(best.finished) and not setting.is_unwanted(
-                    best.finished
-                ):
-                    signs.append(setting.signs(chance, best.evidence))
-                    marks.append(best.is_right and ending in _WANTED)
-            choices.append(Choice(signs, marks, case["number"], True))
-            groups.append(f"{case['set']}, {ending}")
+    for row in ranked:
+        for ending, setting in row.outcome.settings.items():
+            signs, marks = [], []
+            for chance, (finished, evidence, is_right) in row.served[:1]:
+                if confidence.may_be_shown(finished) and not setting.is_unwanted(finished):
+                    signs.append(setting.signs(chance, evidence))
+                    marks.append(is_right and ending in _WANTED)
+            choices.append(Choice(signs, marks, row.case["number"], True))
+            groups.append(f"{row.case['set']}, {ending}")
     return choices, groups
 
 
@@ -89,45 +114,23 @@ def ghost_figures(choices: list[Choice], groups: list[str]) -> dict[str, dict[st
     for choice, group, chances in zip(choices, groups, cross_validated(choices), strict=True):
         shown[group].append(max(chances, default=0) >= confidence.CONFIDENT)
         right[group] += choice.marks * shown[group][-1]
-    return {g: {"shown": _percent(shown[g]), "right": _percent(right[g])} for g in sorted(shown)}
-
-
-def _percent(marks: Sequence[bool]) -> float:
-    return round(100 * sum(marks) / max(len(marks), 1), 1)
-
-
-def _paired_gain(marks: list[bool], others: list[bool]) -> list[float]:
-    """In points, and then the ends of its 95% bootstrap interval."""
-    gains = 100 * (np.array(marks, float) - np.array(others))
-    means = np.random.default_rng(0).choice(gains, (2000, len(gains))).mean(1)
-    return [round(float(x), 1) for x in (gains.mean(), *np.percentile(means, [2.5, 97.5]))]
-
-
-def _write(path: Path, weights: Mapping[str, float]) -> None:
-    path.write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
-
-
-def _in_set(rows: Iterable[Ranked], name: str) -> list[Ranked]:
-    return [row for row in rows if row.case["set"] == name]
+    return {g: {"shown": percent(shown[g]), "right": percent(right[g])} for g in sorted(shown)}
 
 
 def fit_and_report(cases: list[Case], outcomes: list[Outcome]) -> None:
-    ranked, without_sce = rank(cases, outcomes), rank(cases, outcomes, _FROM_SCE)
-    for name in ("everyday_dev", "crowded", "in_file", "in_workspace"):
-        print(name, json.dumps(accuracy(_in_set(ranked, name), _in_set(without_sce, name))))
+    ranked = rank(cases, outcomes)
+    for name in dict.fromkeys(case["set"] for case in cases if "reference" in case):
+        print(name, json.dumps(accuracy([row for row in ranked if row.case["set"] == name])))
     choices, groups = ghost_choices(ranked)
     for group, figures in ghost_figures(choices, groups).items():
         print(f"ghost text for {group}", json.dumps(figures))
-    _write(ranker.WEIGHTS, fitted(list(map(_choice, cases, outcomes))))
-    _write(confidence.WEIGHTS, fitted(choices))
+    write_weights(ranker.WEIGHTS, fitted_network(list(map(_choice, cases, outcomes))))
+    write_weights(confidence.WEIGHTS, fitted(choices))
 
 
 def main() -> None:
-    data, lexicon = Path(sys.argv[1]).resolve(), learn_lexicon(read_corpus())
-    LEXICON.write_text(json.dumps(lexicon, separators=(",", ":")), "utf-8")
-    cases = cases_in_workspaces() + package_comments(data, "dev", _PACKAGE_COMMENTS)
-    setup = Setup("".join(sys.argv[2:3]), library=data / "packages" / _LIBRARY)
-    fit_and_report(cases, collect(cases, setup))
+    cases = all_cases(Path(sys.argv[1]).resolve())
+    fit_and_report(cases, collect(cases, Setup()))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ from collect import Outcome, Setup, collect
 from contextor.language_model.files import folder_of
 from contextor.ranking.ranker import Ranker
 from contextor.ranking.second_round import SECOND_WEIGHTS
+from figures import write_weights
 
 # Few, because each case costs seconds. The first round's probability stands for the rest.
 _EVIDENCE = (
@@ -57,7 +58,7 @@ def fit_and_report(runs: Sequence[Run]) -> None:
         shares = (round(100 * sum(m) / len(m), 1) for m in zip(*marks_by_case, strict=True))
         figures = dict(zip(("top1", "embedded", "any", "second_round"), shares, strict=True))
         print(name, kind, json.dumps({"cases": len(marks_by_case), **figures}))
-    SECOND_WEIGHTS.write_text(json.dumps(fitted(choices), indent=2) + "\n", "utf-8")
+    write_weights(SECOND_WEIGHTS, fitted(choices))
 
 
 def _choice(case: Case, outcome: Outcome) -> Choice:

@@ -19,7 +19,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 from llguidance import LLMatcher, LLTokenizer
 
-from contextor.language_model.grammar import statements
+from contextor.models.causal.grammar import statements
 
 _MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _SKIPPED_FOLDERS = {"test", "tests", "idle_test", "site-packages", "dist-packages"}

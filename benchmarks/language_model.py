@@ -11,35 +11,42 @@ import sys
 import time
 from collections import defaultdict
 
-import torch
+import numpy as np
 
 from cases import file_of, read_cases
 from contextor.context.compiling import compiles
 from contextor.context.request import read
 from contextor.devices import choose_device
+from contextor.language_model.decoding import grammar_for
 from contextor.language_model.files import folder_of
 from contextor.language_model.loading import load_model
-from contextor.language_model.network import Network
 from contextor.language_model.prompt import Prompt, build_prompt
 from contextor.language_model.tokens import Tokens
+from contextor.models.causal.reader import Branch, Reader
 
 _TOKENS = 64
 Seconds = dict[str, list[float]]
 
 
 def raw_output(
-    network: Network, tokens: Tokens, prompt: Prompt, is_masked: bool, seconds: Seconds
+    reader: Reader, tokens: Tokens, prompt: Prompt, is_masked: bool, seconds: Seconds
 ) -> tuple[str, bool]:
     """And whether it ended: with an end token, or a blank line and then an unindented one."""
     healed = tokens.healed(prompt, 1000)
-    matcher, written, output = tokens.matcher(healed.text, prompt.level), [*healed.tokens], b""
-    network.logits(written[:-1])
+    matcher, written, output = (
+        tokens.matcher(grammar_for(healed, prompt.level)),
+        healed.tokens[-1:],
+        b"",
+    )
+    reader.begin(healed.tokens[:-2])
+    reader.log_probabilities([Branch(healed.tokens[-2:-1])])
+    reader.begin(healed.tokens[:-1])
     for _ in range(_TOKENS):
         start = time.perf_counter()
-        logits = network.logits(written)[0]
+        [[logits]] = reader.log_probabilities([Branch(written)])
         seconds["token"].append((middle := time.perf_counter()) - start)
         if is_masked:
-            logits = logits.masked_fill(~tokens.allowed(matcher), -torch.inf)
+            logits = np.where(tokens.allowed(matcher), logits, -np.inf)
             seconds["mask"].append(time.perf_counter() - middle)
         token = int(logits.argmax())
         text = output.decode(errors="ignore").removeprefix(healed.text)
@@ -54,7 +61,7 @@ def raw_output(
 
 
 def main() -> None:
-    network, tokens = load_model(folder_of(sys.argv[1]), choose_device("auto", print))
+    reader, tokens = load_model(folder_of(sys.argv[1]), choose_device("auto", print))
     cases = [
         c for c in read_cases("everyday_dev") + read_cases("blocks_dev") if "parameters" not in c
     ]
@@ -65,7 +72,7 @@ def main() -> None:
         assert request
         prompt = build_prompt(request, [], 320, lambda text: len(tokens.encode(text)))
         for name, is_masked in (("grammar", True), ("free", False)):
-            text, has_ended = raw_output(network, tokens, prompt, is_masked, seconds)
+            text, has_ended = raw_output(reader, tokens, prompt, is_masked, seconds)
             marks[name].append(compiles(text))
             marks[f"finished_{name}"] += [compiles(text)] * has_ended
     figures = {name: f"{sum(each)} of {len(each)} compile" for name, each in marks.items()}

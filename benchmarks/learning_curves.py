@@ -47,7 +47,7 @@ def top1(model: Path) -> float:
     cases: list[Case] = [
         c | {"modules": {}} for c in cases_in_workspaces() if c["set"] == "everyday_dev"
     ][::3]
-    outcomes = collect(cases, Setup(str(model), ("seq2tree",), most_options=1))
+    outcomes = collect(cases, Setup(str(model), ("seq2tree",), most_options=1, is_quick=True))
     return round(100 * sum(o.is_right for each in outcomes for o in each.options) / len(cases), 1)
 
 

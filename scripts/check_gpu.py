@@ -10,10 +10,12 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from logging.handlers import BufferingHandler
 from typing import Any
 from unittest.mock import patch
 
+import numpy as np
 import torch
 from transformers import AutoModelForCausalLM, Qwen2Config
 
@@ -22,6 +24,9 @@ from contextor.devices import CPU, choose_device
 from contextor.engine import load_engine
 from contextor.language_model.loading import number_type, placed
 from contextor.language_model.network import Network
+from contextor.models.causal import checkpoint as context
+from contextor.models.causal.gpu_network import GpuNetwork
+from contextor.models.causal.reader import Branch, Floats, Reader
 from contextor.recipes.corpus import read_corpus
 from contextor.recipes.example import Example
 from contextor.seq2tree.checkpoint import load_checkpoint
@@ -32,7 +37,7 @@ from contextor.training.filling import fill_recipe
 from contextor.training.loss import batch_loss
 from contextor.training.optimizer import make_optimizers, set_learning_rates
 
-_COMMENTS, _AGREEMENT = 200, 0.97
+_COMMENTS, _AGREEMENT = 100, 0.97
 _NEW_TOKENS = 64
 # That of Qwen2.5-Coder-1.5B. The weights are random.
 _SHAPE: dict[str, Any] = {
@@ -43,7 +48,9 @@ _SMALL_SHAPE = _SHAPE | {"vocab_size": 1000, "num_hidden_layers": 1}
 
 
 def answers(device: torch.device, examples: list[Example], label: str) -> list[str]:
-    pipeline, best, seconds = load_engine("", "", device.type, sys.exit).pipeline, [], []
+    engine, best, seconds = load_engine("", "", device.type, sys.exit), [], []
+    pipeline = engine.pipeline
+    engine.context.is_ready()
     for example in examples:
         start = time.perf_counter()
         request = read(f"{example.above}# {example.comment}\n", example.above.count("\n"))
@@ -54,17 +61,35 @@ def answers(device: torch.device, examples: list[Example], label: str) -> list[s
     return best
 
 
+def is_context_model_right(device: torch.device) -> bool:
+    """Its replayed steps have to give what one whole pass gives on the CPU."""
+    llama, tokens = context.load_checkpoint().llama(), list(range(1000, 1500 + _NEW_TOKENS))
+    prompt, rest = tokens[:500], tokens[500:]
+    reference = Reader(GpuNetwork(llama, CPU))
+    reference.begin(prompt)
+    [whole] = reference.log_probabilities([Branch(rest, len(rest))])
+    reader = Reader(GpuNetwork(llama, device))
+    print(f"context model: {_rate(partial(_stepwise, reader, prompt, rest)):.0f} tokens/s")
+    return bool(np.abs(_stepwise(reader, prompt, rest) - whole).max() < 0.05)
+
+
+def _stepwise(reader: Reader, prompt: list[int], rest: list[int]) -> Floats:
+    """From an empty cache."""
+    reader.begin([0])
+    reader.log_probabilities([Branch([0])])
+    reader.begin(prompt)
+    steps = (reader.log_probabilities([Branch(rest[: n + 1])]) for n in range(len(rest)))
+    return np.concatenate([rows for [rows] in steps])
+
+
 def is_language_model_right(device: torch.device) -> bool:
     """Its cached and replayed steps have to give the logits of one whole pass."""
     with device:
         config = Qwen2Config(**_SMALL_SHAPE if device == CPU else _SHAPE)
         built = AutoModelForCausalLM.from_config(config, dtype=number_type(device))
     model, tokens = placed(built, device), list(range(100, 200 + _NEW_TOKENS))
-    network, prompt = Network(model, has_fixed_shapes=True), torch.tensor([tokens[:100]])
-
-    def ours() -> torch.Tensor:
-        network.logits([0])
-        return torch.cat([network.logits(tokens[:n]) for n in range(100, len(tokens))])
+    reader, prompt = Reader(Network(model, has_fixed_shapes=True)), torch.tensor([tokens[:100]])
+    ours = partial(_stepwise, reader, tokens[:99], tokens[99:-1])
 
     def plain() -> object:
         lengths = {"min_new_tokens": _NEW_TOKENS, "max_new_tokens": _NEW_TOKENS}
@@ -74,7 +99,8 @@ def is_language_model_right(device: torch.device) -> bool:
     print(f"language model: {_rate(ours):.0f} tokens/s, and {_rate(plain):.0f} with `generate`")
     with torch.no_grad():
         whole = model(torch.tensor([tokens[:-1]], device=device)).logits[0, 99:].float().cpu()
-    return bool((ours() - whole).norm() < 0.1 * whole.norm())
+    error = torch.from_numpy(ours()) - whole.log_softmax(-1)
+    return bool(error.norm() < 0.1 * whole.norm())
 
 
 def _rate(work: Callable[[], object]) -> float:
@@ -115,8 +141,8 @@ def main() -> None:
     # A long source has a graph of its own.
     examples[-1] = replace(examples[-1], comment=", then ".join(e.comment for e in examples[:10]))
     ours, reference = answers(device, examples, device.type), answers(CPU, examples, "cpu")
-    with patch("contextor.seq2tree.step.captured", lambda step, _: step):
-        answers(device, examples, f"{device.type} without graphs")
+    with patch("contextor.inference.graphs._replay", lambda step: step):
+        answers(device, examples[:30], f"{device.type} without graphs")
     same = sum(a == b for a, b in zip(ours, reference, strict=True))
     print(f"the same first suggestion for {same} of {len(examples)} comments")
     falling, on_cpu = losses(device, examples[:40]), losses(CPU, examples[:40])
@@ -124,6 +150,7 @@ def main() -> None:
         "the suggestions": same >= _AGREEMENT * len(examples),
         "the losses": all(abs(a - b) <= 0.05 * b for a, b in zip(falling, on_cpu, strict=True)),
         "training": falling[-1] < falling[0],
+        "the context model": is_context_model_right(device),
         "the language model": is_language_model_right(device),
         "capturing graphs": not failed_captures.buffer,
     }

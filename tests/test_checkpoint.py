@@ -59,7 +59,7 @@ def test_a_later_format_asks_for_an_upgrade(tmp_path):
 def test_the_shipped_weights_keep_to_their_budget():
     sizes = [path.stat().st_size for path in SHIPPED.parent.rglob("*") if path.is_file()]
     assert max(sizes) < 15 << 20
-    assert 1 << 20 < sum(sizes) <= 60 << 20
+    assert 1 << 20 < sum(sizes) <= 190 << 20
 
 
 def test_a_failing_device_gives_one_message_and_the_cpu_answers():

@@ -13,10 +13,13 @@ from contextor.candidate import Candidate
 from contextor.context.compiling import compiles
 from contextor.context.lines import BOM, with_insertions
 from contextor.context.request import read
+from contextor.devices import CPU
 from contextor.pipeline import Pipeline
 from contextor.ranking.confidence import CONFIDENT
+from contextor.sources.context.model import ContextModel
+from contextor.sources.context.source import ContextSource
 from random_edits import checked_edits
-from shipped import shipped_engine, shipped_sce
+from shipped import shipped_engine
 
 
 class Predicts:
@@ -28,7 +31,12 @@ class Predicts:
 
 
 def pipeline_of(**sources):
-    return Pipeline(sources, [], shipped_sce(), shipped_engine().language_model, pytest.fail)
+    """The context model's folder doesn't exist, so that only these sources answer."""
+    engine = shipped_engine()
+    absent = ContextModel(CPU, lambda _: None)
+    absent.use("no such folder")
+    context = ContextSource(absent, engine.workspace, None)
+    return Pipeline(sources, [], engine.sce, context, engine.language_model, pytest.fail)
 
 
 def suggest(text, line, *predictions):

@@ -17,13 +17,14 @@ from contextor.errors import ContextorError
 from contextor.language_model.asking import asked_by
 from contextor.language_model.decoding import Rules, decode, parsed
 from contextor.language_model.loading import load_model, placed
-from contextor.language_model.network import Network, shared_length
+from contextor.language_model.network import Network
 from contextor.language_model.prompt import build_prompt
 from contextor.language_model.steering import doubt, may_begin
 from contextor.language_model.stopping import is_met
 from contextor.language_model.tidying import tidied
 from contextor.language_model.tokens import Tokens
 from contextor.language_model.writer import Writer
+from contextor.models.causal.reader import Branch, Reader, shared_length
 from tiny_language_model import MIDDLE_MARKS, downloaded_smol, save_tiny_qwen
 
 SHAPE = {"vocab_size": 40, "hidden_size": 64, "intermediate_size": 32, "num_hidden_layers": 2}
@@ -42,6 +43,11 @@ def smol_tokens():
 
 def request_at(text):
     return read(text.replace("$0", ""), text[: text.index("$0")].count("\n"))
+
+
+def predicted(reader, tokens, count=1):
+    reader.begin([])
+    return torch.from_numpy(reader.log_probabilities([Branch(tokens, count)])[0])
 
 
 def prompt_of(text, budget=1000):
@@ -195,7 +201,7 @@ def test_a_control_token_in_the_file_stays_text(qwen, smol_tokens):
 @pytest.mark.parametrize("has_fixed_shapes", [False, True])
 def test_the_cache_is_reused_and_changes_no_logit(qwen, has_fixed_shapes):
     model, read_counts = AutoModelForCausalLM.from_pretrained(qwen).eval(), []
-    network, first = Network(model, has_fixed_shapes), list(range(5, 105))
+    reader, first = Reader(Network(model, has_fixed_shapes)), list(range(5, 105))
     model.model.embed_tokens.register_forward_hook(lambda *a: read_counts.append(a[1][0].numel()))
     for tokens, count, new in (
         (first, 1, 100),
@@ -206,7 +212,7 @@ def test_the_cache_is_reused_and_changes_no_logit(qwen, has_fixed_shapes):
         with torch.no_grad():
             whole = model(torch.tensor([tokens])).logits[0, -count:]
         read_counts.clear()
-        assert torch.allclose(network.logits(tokens, count), whole, atol=1e-3)
+        assert torch.allclose(predicted(reader, tokens, count), whole.log_softmax(-1), atol=1e-3)
         assert sum(read_counts) == new
 
 
@@ -215,10 +221,12 @@ def test_a_sliding_window_rewinds_without_reading_all_again():
     torch.manual_seed(0)
     model, read_counts = random_model(MistralConfig(**SHAPE, sliding_window=4)), []
     model.model.embed_tokens.register_forward_hook(lambda *a: read_counts.append(a[1][0].numel()))
-    network, tokens = Network(model, has_fixed_shapes=True), list(range(30))
-    network.logits([*tokens[:27], 7, 7, 7, 7, 7, 7])
+    reader, tokens = Reader(Network(model, has_fixed_shapes=True)), list(range(30))
+    predicted(reader, [*tokens[:27], 7, 7, 7, 7, 7, 7])
     assert torch.allclose(
-        network.logits(tokens), model(torch.tensor([tokens])).logits[0, -1:], atol=1e-5
+        predicted(reader, tokens),
+        model(torch.tensor([tokens])).logits[0, -1:].log_softmax(-1),
+        atol=1e-5,
     )
     assert read_counts == [33, 3, 30]
 
@@ -233,8 +241,8 @@ def test_a_model_that_reads_its_layers_weights_runs_in_int8():
     torch.manual_seed(0)
     model, tokens = random_model(MambaConfig(**SHAPE)), list(range(20))
     whole = model(torch.tensor([tokens])).logits[0]
-    network = Network(placed(model, CPU), has_fixed_shapes=False)
-    assert (network.logits(tokens, 20) - whole).norm() < 0.1 * whole.norm()
+    reader = Reader(Network(placed(model, CPU), has_fixed_shapes=False))
+    assert (predicted(reader, tokens, 20) - whole.log_softmax(-1)).norm() < 0.1 * whole.norm()
 
 
 def test_off_the_cpu_rotary_frequencies_keep_their_precision():
@@ -250,13 +258,24 @@ def test_int8_stays_near_the_original(qwen):
     tokens = list(range(5, 45))
     with torch.no_grad():
         whole = AutoModelForCausalLM.from_pretrained(qwen)(torch.tensor([tokens])).logits[0]
-    assert (load_model(qwen, CPU)[0].logits(tokens, 40) - whole).norm() < 0.1 * whole.norm()
+    assert (
+        predicted(load_model(qwen, CPU)[0], tokens, 40) - whole.log_softmax(-1)
+    ).norm() < 0.1 * whole.norm()
 
 
-class Noise:
+class Fake:
+    """A network whose `logits` come from all the tokens so far."""
+
+    most_tokens, chunk, read_ahead, can_branch, can_rewind = 2000, 2000, 3, False, True
+    seen = ()
+
+    def read(self, reading):
+        self.seen = [*self.seen[: reading.start], *reading.tokens]
+        return self.logits(self.seen, len(reading.rows)).log_softmax(-1).numpy()
+
+
+class Noise(Fake):
     """Prefers tokens at random, and ends lines often enough to finish statements."""
-
-    reads_ahead = True
 
     def __init__(self, tokens, seed):
         self._random = torch.Generator().manual_seed(seed)
@@ -273,15 +292,13 @@ def test_whatever_the_logits_a_draft_is_whole_statements_or_nothing(qwen):
     prompt = prompt_of("def f():\n    # anything$0\n")
     rules = Rules(prompt.level, 60, math.inf, lambda *_: True, lambda _: True, lambda *_: 0)
     healed = tokens.healed(prompt, 400)
-    drafts = [decode(Noise(tokens, seed), tokens, healed, rules).text for seed in range(40)]
+    drafts = [decode(Reader(Noise(tokens, seed)), tokens, healed, rules).text for seed in range(40)]
     assert sum(map(bool, drafts)) >= 10
     assert all(parsed(draft, 1) for draft in drafts if draft)
 
 
-class Script:
+class Script(Fake):
     """Wants to write one text. Where that is forbidden, it goes on with the other."""
-
-    reads_ahead = True
 
     def __init__(self, tokens, healed, *texts):
         self._scripts = [[*healed.tokens, *tokens.encode(healed.text + text)] for text in texts]
@@ -301,7 +318,7 @@ def drafted(tokens, text, *scripts, most_tokens=200):
     asked, healed = asked_by(request), tokens.healed(prompt, 400)
     stopping = (partial(rule, asked=asked) for rule in (is_met, may_begin, doubt))
     rules = Rules(prompt.level, most_tokens, math.inf, *stopping)
-    return decode(Script(tokens, healed, *scripts), tokens, healed, rules).text.rstrip("\n")
+    return decode(Reader(Script(tokens, healed, *scripts)), tokens, healed, rules).text.rstrip("\n")
 
 
 @pytest.mark.parametrize(
@@ -435,10 +452,10 @@ def test_only_a_new_function_may_yield_unasked():
         check_risks(ast.parse("def f():\n    yield\nyield f"), "a context manager", [])
 
 
-class Distracted:
+class Distracted(Fake):
     """Uses `footnote` whenever it sees it."""
 
-    device, most_tokens, reads_ahead = CPU, 2000, False
+    read_ahead = 0
 
     def __init__(self, tokens):
         self._tokens = tokens
@@ -461,7 +478,7 @@ class Distracted:
 )
 def test_a_second_draft_is_written_without_a_stray_variable(smol_tokens, above, codes):
     request = request_at(f"{above}\n# greet guests$0")
-    written = Writer(Distracted(smol_tokens), smol_tokens, request, []).write(math.inf)
+    written = Writer(Reader(Distracted(smol_tokens)), smol_tokens, request).write(math.inf)
     assert [ast.unparse(candidate.module) for candidate in written] == codes
 
 

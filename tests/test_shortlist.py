@@ -3,7 +3,7 @@
 import pytest
 
 from contextor.context.request import read
-from contextor.ranking.ranker import Ranker
+from contextor.ranking.ranker import QUICK_WEIGHTS, Ranker
 from shipped import shipped_engine
 
 COMMENTS = ("sort names", "join names with commas", "longest of names", "reverse names in place")
@@ -13,7 +13,10 @@ COMMENTS = ("sort names", "join names with commas", "longest of names", "reverse
 def rankings():
     pipeline, requests = shipped_engine().pipeline, (f"names = ['a']\n# {c}" for c in COMMENTS)
     return [
-        [Ranker().ranked(pipeline.first_round(read(t, 1), None, None, n).entries) for n in (5, 0)]
+        [
+            Ranker(QUICK_WEIGHTS).ranked(pipeline.first_round(read(t, 1), None, None, n).entries)
+            for n in (5, 0)
+        ]
         for t in requests
     ]
 

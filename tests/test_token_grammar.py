@@ -11,7 +11,7 @@ import pytest
 from llguidance import LLMatcher, LLTokenizer
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from contextor.language_model.grammar import expression, statements
+from contextor.models.causal.grammar import expression, statements
 from grammar_coverage import library_files, statements_in
 
 VALID = [

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from contextor.context.syntax import parse
 from contextor.workspace.files import LARGEST_FILE, is_own, python_files, source_of, stamp_of
 from contextor.workspace.modules import Importer
 from contextor.workspace.outline import outline_of
@@ -63,7 +64,8 @@ def test_huge_undecodable_and_special_files_give_nothing(tmp_path):
 
 
 def test_a_module_offers_its_public_definitions_despite_an_error():
-    definitions, imports = outline_of('''
+    definitions, imports = outline_of(
+        parse('''
 import a.b
 from . import c
 if TYPE_CHECKING:
@@ -88,6 +90,7 @@ def old(new): ...
 if __name__ == "__main__":
     def only_here(): ...
 ''')
+    )
     assert imports == ["a.b", ".", ".c"]
     assert [definition[:6] for definition in definitions] == [
         ("old", "", "(new)", "nothing", False, False),
@@ -149,4 +152,4 @@ def test_a_workspace_folder_that_is_a_package(tmp_path, imports, name):
     ],
 )
 def test_a_constructors_parameters(source, parameters):
-    assert outline_of(source).definitions[0].parameters == parameters
+    assert outline_of(parse(source)).definitions[0].parameters == parameters

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from contextor.context.lines import Insertion
 from contextor.context.request import Request
+from contextor.context.symbols import Import
 from contextor.grammar.permissions import Version
 
 if TYPE_CHECKING:  # The server imports this before it can answer `initialize`.
@@ -32,6 +33,7 @@ class Candidate:
     origin: Origin | None = None
     has_value: bool | None = None  # Where the source knows, and the checks would have to guess.
     documentation: str = ""  # Of a definition in another file.
+    members: tuple[Import, ...] = ()  # Of libraries, which the code uses by their bare names.
 
 
 class CandidateSource(Protocol):

@@ -14,6 +14,8 @@ from contextor.sce.checkpoint import SHIPPED as SHIPPED_SCE
 from contextor.sce.service import Sce
 from contextor.seq2tree.checkpoint import SHIPPED
 from contextor.seq2tree.proposer import Seq2Tree
+from contextor.sources.context.model import ContextModel
+from contextor.sources.context.source import ContextSource
 from contextor.workspace.index import Workspace
 from contextor.workspace.search import WorkspaceSearch
 
@@ -23,6 +25,7 @@ class Engine(NamedTuple):
     workspace: Workspace  # With no folders yet.
     sce: Sce
     generator: Seq2Tree
+    context: ContextModel  # Loads when it is first wanted.
     language_model: LanguageModel  # Off until it is given a name.
 
     @property
@@ -51,5 +54,6 @@ def load_engine(model: str, embedding_model: str, device_name: str, notify: Noti
         "workspace": OwnCode(sce, search),
     }
     language_model = LanguageModel(generator.device, sce, search, notify)
-    pipeline = Pipeline(sources, [generator], sce, language_model, notify)
-    return Engine(pipeline, workspace, sce, generator, language_model)
+    context = ContextSource(ContextModel(generator.device, notify), workspace, search)
+    pipeline = Pipeline(sources, [generator], sce, context, language_model, notify)
+    return Engine(pipeline, workspace, sce, generator, context.model, language_model)

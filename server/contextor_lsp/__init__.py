@@ -1,3 +1,3 @@
 """The language server and the `contextor` command."""
 
-__version__ = "0.4.1"
+__version__ = "0.5.0"

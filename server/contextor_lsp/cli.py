@@ -78,6 +78,9 @@ def _parser() -> argparse.ArgumentParser:
     settings = train.add_mutually_exclusive_group()
     settings.add_argument("--config", type=Path, help="a TOML file (default: the shipped model's)")
     settings.add_argument("--preset", choices=_PRESETS, help="one of the paper's models")
+    train.add_argument("--context", action="store_true", help="the context model")
+    train.add_argument("--workspace", type=Path, help="with --context, adapt it to this project")
+    train.add_argument("--data", type=Path, help="the folder of data sets")
     train.add_argument("--init", help="a checkpoint folder, `shipped` or `shipped-sce`")
     train.add_argument(
         "--exclude",
@@ -104,7 +107,7 @@ def _parser() -> argparse.ArgumentParser:
 
     for command in (train, table):
         command.add_argument("--seed", type=int, help="replaces the configuration's seed")
-    for command in (train, evaluate, table):
+    for command in (evaluate, table):
         command.add_argument("--data", type=Path, required=True, help="the folder of data sets")
     for command in (train, evaluate):
         command.add_argument(
@@ -117,6 +120,9 @@ def _parser() -> argparse.ArgumentParser:
             help="a name or folder (default: the downloaded)",
         )
         command.add_argument("--embedding-model", default="", help="its folder (default: shipped)")
+        command.add_argument(
+            "--context-model", default="", help="its folder, or an adapter's (default: shipped)"
+        )
     for command in (suggest, doctor, evaluate):
         command.add_argument("--model", default="", help="a checkpoint folder (default: shipped)")
     for command in (suggest, doctor, train, evaluate, table):

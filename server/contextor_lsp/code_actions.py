@@ -29,7 +29,7 @@ async def code_actions(
         return []
     lines = plain_lines(document.source)
     comment = comment_at(lines, line)
-    function = empty_function_at(lines, line) if ls.language_model and not comment else None
+    function = empty_function_at(lines, line) if ls.writes_bodies and not comment else None
     if not (comment or function):
         return []
     if params.context.trigger_kind != types.CodeActionTriggerKind.Automatic:

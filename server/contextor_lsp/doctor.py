@@ -13,7 +13,7 @@ from pathlib import Path
 from contextor.context.request import read
 from contextor.errors import ContextorError
 
-_PACKAGES = ("contextor-lsp", "torch", "transformers", "pygls", "tree-sitter")
+_PACKAGES = ("contextor-lsp", "torch", "onnxruntime", "transformers", "pygls", "tree-sitter")
 _EXAMPLE = "parcels = [3, 1]\n# number of parcels\n"
 
 
@@ -27,10 +27,14 @@ def print_report(options: argparse.Namespace) -> None:
     from contextor.seq2tree.checkpoint import SHIPPED
 
     engine = load_engine(options.model, options.embedding_model, options.device, _problem)
+    engine.context.use(options.context_model)
+    if not engine.context.is_ready():
+        raise ContextorError("the context model doesn't work")
     loaded = time.perf_counter()
     for name, folder in (
         ("Generator", options.model or SHIPPED),
         ("SCE", options.embedding_model or SHIPPED_SCE),
+        ("Context model", engine.context.folder),
     ):
         size = sum(file.stat().st_size for file in Path(folder).expanduser().iterdir())
         print(f"{name}: {folder} ({size / (1 << 20):.0f} MiB, checksums match)")

@@ -18,6 +18,10 @@ from contextor.sce.checkpoint import SHIPPED as SHIPPED_SCE
 from contextor.seq2tree.checkpoint import SHIPPED
 from contextor.seq2tree.proposer import Seq2Tree
 from contextor.training.config import DEFAULT_CONFIG, TrainingConfig, preset, read_config
+from contextor.training.context.config import ADAPTER_CONFIG, ContextConfig
+from contextor.training.context.config import DEFAULT_CONFIG as DEFAULT_CONTEXT_CONFIG
+from contextor.training.context.examples import Sources
+from contextor.training.context.trainer import train as train_context
 from contextor.training.run import Run
 from contextor.training.sce.config import DEFAULT_CONFIG as DEFAULT_SCE_CONFIG
 from contextor.training.sce.config import SceConfig
@@ -33,6 +37,12 @@ def run_training(options: argparse.Namespace, notify: Notify) -> None:
     if options.preset and options.init:
         raise ContextorError("--init would replace the preset's model: use --config with it")
     run = Run(options.out)
+    if options.context:
+        return _train_context(options, run, notify)
+    if options.workspace:
+        raise ContextorError("--workspace adapts the context model, so it needs --context")
+    if not options.data:
+        raise ContextorError("give --data, the folder of data sets")
     named = {"shipped": SHIPPED_SCE if options.sce else SHIPPED, "shipped-sce": SHIPPED_SCE}
     init = named.get(options.init, Path(options.init)) if options.init else None
     arguments = options.data, run, notify, options.device, init, options.exclude
@@ -44,6 +54,22 @@ def run_training(options: argparse.Namespace, notify: Notify) -> None:
         path = preset(options.preset) if options.preset else options.config or DEFAULT_CONFIG
         train(read_config(path, TrainingConfig, options.seed), *arguments)
     notify(f"the best model is in {run.model}")
+
+
+def _train_context(options: argparse.Namespace, run: Run, notify: Notify) -> None:
+    if options.sce or options.preset:
+        raise ContextorError("--context doesn't go with --sce or --preset")
+    if not (folder := options.workspace or options.data):
+        raise ContextorError("give --data, the folder of data sets, or a project as --workspace")
+    if not folder.is_dir():
+        raise ContextorError(f"{folder} is not a folder")
+    path = options.config or (ADAPTER_CONFIG if options.workspace else DEFAULT_CONTEXT_CONFIG)
+    workspace = options.workspace and options.workspace.resolve()
+    sources = Sources(options.data, workspace, tuple(options.exclude))
+    init = Path(options.init) if options.init not in (None, "shipped") else None
+    config = read_config(path, ContextConfig, options.seed)
+    train_context(config, sources, run, notify, options.device, init)
+    notify(f"the best model is in {run.model.resolve()}: set `contextModel` to that to use it")
 
 
 def run_evaluation(options: argparse.Namespace, notify: Notify) -> None:

@@ -2,7 +2,12 @@
 
 from contextor.candidate import Suggestion
 
-_SOURCES = {"seq2tree": "generator", "workspace": "this file", "languageModel": "language model"}
+_SOURCES = {
+    "seq2tree": "generator",
+    "workspace": "this file",
+    "context": "context model",
+    "languageModel": "language model",
+}
 
 
 def one_line(code: str) -> str:

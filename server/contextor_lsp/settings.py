@@ -15,7 +15,7 @@ from contextor.language_model.files import DEFAULT_SECONDS, remembered_name
 
 SECTION = "contextor"
 _DEVICES = ("auto", "cpu", "cuda", "mps")
-_SOURCES = ("seq2tree", "recipes", "workspace", "languageModel")
+_SOURCES = ("seq2tree", "recipes", "workspace", "context", "languageModel")
 
 
 class _Rule(NamedTuple):
@@ -29,6 +29,7 @@ _RULES = {
     "device": _Rule((str,), f"one of {', '.join(_DEVICES)}", _DEVICES.__contains__),
     "model": _TEXT,
     "embeddingModel": _TEXT,
+    "contextModel": _TEXT,
     "languageModel": _TEXT,
     "languageModelSeconds": _Rule((int, float), "from 1 to 600", lambda n: 1 <= n <= 600),
     "sources": _Rule(
@@ -47,6 +48,7 @@ class Settings(NamedTuple):
     device: str = "auto"
     model: str = ""
     embedding_model: str = ""
+    context_model: str = ""
     language_model: str = ""
     language_model_seconds: float = DEFAULT_SECONDS
     sources: Sequence[str] = _SOURCES

@@ -19,10 +19,7 @@ _EXPLAINED = 5
 
 
 def print_suggestions(options: argparse.Namespace, notify: Callable[[str], None]) -> None:
-    language_model = options.language_model
     request = _request(options.text, options.file, options.line)
-    if request.is_for_a_body and not language_model:
-        raise ContextorError("a function's body needs a language model: see `contextor download`")
     if options.workspace and not options.workspace.is_dir():
         raise ContextorError(f"--workspace {options.workspace} is not a folder")
     from contextor.engine import load_engine  # After the input is checked: torch is slow.
@@ -30,7 +27,8 @@ def print_suggestions(options: argparse.Namespace, notify: Callable[[str], None]
 
     engine = load_engine(options.model, options.embedding_model, options.device, notify)
     pipeline, workspace = engine.pipeline, engine.workspace
-    engine.language_model.use(language_model)
+    engine.context.use(options.context_model)
+    engine.language_model.use(options.language_model)
     workspace.set_folders([options.workspace.resolve()] if options.workspace else [])
     while workspace.step():
         pass

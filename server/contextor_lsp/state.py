@@ -55,6 +55,7 @@ class ContextorServer(LanguageServer):
         is_new = self.suggester.load(models, warn, fail)
         name, seconds = self.settings.language_model_in_use(), self.settings.language_model_seconds
         self.language_model = name
+        self._choose_context_model()
         self.suggester.submit(lambda engine: engine.language_model.use(name, seconds))
         self.index_folders()
         self._show_device()
@@ -62,6 +63,16 @@ class ContextorServer(LanguageServer):
             self.status.set()
             for document in self.workspace.text_documents.values():
                 self.index_document(document.uri)
+
+    @property
+    def writes_bodies(self) -> bool:
+        return bool(self.language_model) or "context" in self.settings.sources
+
+    def _choose_context_model(self) -> None:
+        name = self.settings.context_model
+        self.suggester.submit(lambda engine: engine.context.use(name))
+        if "context" in self.settings.sources:
+            self.suggester.submit(lambda engine: engine.context.is_ready())
 
     def index_folders(self) -> None:
         folders = self._folders() if "workspace" in self.settings.sources else []
@@ -141,8 +152,16 @@ class ContextorServer(LanguageServer):
             target_version(settings.target_python, folder),
             frozenset(settings.sources),
         )
-        options = settings.max_suggestions, target, sources, settings.rerank, self.language_model
-        return Question(text, line + offset, path, first_line, *options), offset
+        options = settings.max_suggestions, target, sources, settings.rerank
+        return Question(
+            text,
+            line + offset,
+            path,
+            first_line,
+            *options,
+            self.language_model,
+            settings.context_model,
+        ), offset
 
     def _show_device(self) -> None:
         loop = asyncio.get_running_loop()

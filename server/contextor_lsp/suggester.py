@@ -46,6 +46,7 @@ class Question(NamedTuple):
     sources: frozenset[str]
     rerank: bool
     language_model: str
+    context_model: str
 
 
 class _Answer(NamedTuple):
@@ -148,11 +149,10 @@ def _answer(
         workspace.refresh({s.origin.path for s in earlier.suggestions if s.origin})
         if earlier.version == (workspace.version, model_version):
             return earlier
-    text, line, path, first_line, limit, target, sources, rerank, language_model = question
+    text, line, path, first_line, limit, target, sources, rerank, *_ = question
     with stage("reading"):
-        request = read(text, line, path, first_line)
-        if language_model and not request:
-            request = read_empty_function(text, line, path, first_line)
+        place = text, line, path, first_line
+        request = read(*place) or read_empty_function(*place)
     if request and is_automatic and engine.pipeline.is_silent(request):
         return None
     suggestions = (

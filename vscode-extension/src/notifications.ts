@@ -41,8 +41,8 @@ export function offerUpdate(installed: string, bundled: string): Promise<void> {
 export function offerLanguageModel(): Promise<void> {
   return act(
     window.showInformationMessage(
-      "Contextor found a GPU. With a language model, a download of a few gigabytes, it can also " +
-        "write longer code and the bodies of functions.",
+      "Contextor found a GPU. With a language model, a download of a few gigabytes, it is right " +
+        "more often, above all for longer code.",
       "Choose a Model",
     ),
   );

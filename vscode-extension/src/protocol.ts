@@ -20,7 +20,7 @@ export interface ServerStatus {
 export interface Suggestion {
   code: string;
   imports: string[];
-  /** A file's name, "this file", "generator" or "recipes". */
+  /** A file's name, "this file", "context model", "generator" or "recipes". */
   origin: string;
   /** From 0 to 1. */
   confidence: number;

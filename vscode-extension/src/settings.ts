@@ -18,6 +18,7 @@ const SERVER_SETTINGS = [
   "device",
   "model",
   "embeddingModel",
+  "contextModel",
   "languageModel",
   "languageModelSeconds",
   "sources",
@@ -71,6 +72,7 @@ export function modelOptions(): string[] {
     `--device=${section.get("device", "auto")}`,
     `--model=${section.get("model", "")}`,
     `--embedding-model=${section.get("embeddingModel", "")}`,
+    `--context-model=${section.get("contextModel", "")}`,
     // An empty option would mean none, where the server falls back on `contextor download`'s.
     ...(languageModel ? [`--language-model=${languageModel}`] : []),
   ];

@@ -7,7 +7,7 @@ datetime.timedelta(days=1)           datetime.now(); timedelta(days=1)
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from contextor.checks.attributes import is_listed, library_has
 from contextor.checks.libraries import LIBRARIES, SUBMODULES, import_statement
@@ -22,17 +22,19 @@ from contextor.context.request import Request
 _PATH_CHANGE = re.compile(r"\bsys\.path(\.(insert|append|extend)\(|\S* \+?= )")
 
 
-def fit_imports(module: ast.Module, around: Surroundings) -> dict[str, str]:
+def fit_imports(
+    module: ast.Module, around: Surroundings, imported: Iterable[str]
+) -> dict[str, str]:
     """Changes `module`. Returns the import statements to add, with the name that each binds."""
-    fitter = _Fitter(module, around)
+    fitter = _Fitter(module, around, frozenset(imported))
     fitter.visit(module)
     return dict(sorted(fitter.missing.items()))
 
 
 class _Fitter(ast.NodeTransformer):
-    def __init__(self, module: ast.Module, around: Surroundings) -> None:
+    def __init__(self, module: ast.Module, around: Surroundings, imported: frozenset[str]) -> None:
         self._around = around
-        self._free = set(free_names(module))
+        self._free = set(free_names(module, imported))
         self.missing: dict[str, str] = {}
 
     def visit(self, node: ast.AST) -> ast.AST:

@@ -15,31 +15,55 @@ from contextor.checks.rejection import Rejected
 from contextor.checks.surroundings import Surroundings
 from contextor.checks.value_names import names_for
 from contextor.grammar.tokens import is_identifier
+from contextor.retrieval.terms import text_terms
 
 
-def name_the_value(module: ast.Module, around: Surroundings, has_value: bool | None) -> None:
-    last = module.body[-1]
+def name_the_value(module: ast.Module, around: Surroundings, has_value: bool | None) -> str:
+    """Returns the name if it was made up here, so that a better one may replace it."""
+    last, wanted = module.body[-1], _wanted_name(module, around)
     if not isinstance(last, ast.Expr):
-        return
+        if wanted and (own := new_target(module, around.visible)):
+            rename(module, own, wanted)
+        return ""
     if not (_has_a_value(last.value, around) if has_value is None else has_value):
-        return
+        return ""
     taken = around.in_use | LIBRARIES.keys() | _all_names(module)
     ideas = list(filter(is_identifier, names_for(last.value)))
     name = next((idea for idea in ideas if idea not in taken), None) or _numbered(ideas[0], taken)
-    assignment = ast.Assign([ast.Name(name, ast.Store())], last.value)
+    assignment = ast.Assign([ast.Name(wanted or name, ast.Store())], last.value)
     module.body[-1] = ast.fix_missing_locations(assignment)
+    return "" if wanted else name
+
+
+def new_target(module: ast.Module, visible: Container[str]) -> str:
+    """The new variable that the last statement sets, if that is all it does."""
+    match module.body[-1]:
+        case ast.Assign(targets=[ast.Name(id=name)]) | ast.AnnAssign(target=ast.Name(id=name)):
+            return "" if name in visible else name
+    return ""
+
+
+def _wanted_name(module: ast.Module, around: Surroundings) -> str:
+    """The one that the comment gives, or else one that the code below needs."""
+    names, given = _all_names(module), around.given_name
+    if is_identifier(given) and given not in around.taken:
+        return given * (given not in names)
+    if names.intersection(around.needed) or new_target(module, ()) in around.marked:
+        return ""
+    words = text_terms(" ".join([new_target(module, ()), *around.mentioned]))
+    return max(around.needed, key=lambda name: len(words & text_terms(name)), default="")
 
 
 def avoid_hiding(module: ast.Module, around: Surroundings) -> None:
     """A name may be rebound only if the comment gives it, or the code updates it."""
     updated = {name.id for name in free_names(module)}
-    for name in sorted(set(bound_names(module)) & around.in_use):
+    for name in sorted(set(bound_names(module)) & around.taken):
         new_name = _numbered(name, around.in_use | _all_names(module))
         if name in updated and around.is_a_definition(name):
             _retarget(module, name, new_name)
             continue
         is_meant = name in updated or (
-            name in around.mentioned and not around.is_a_definition(name)
+            name in around.mentioned | around.spelled_out and not around.is_a_definition(name)
         )
         is_outer = around.is_in_function and name in around.visible and name not in around.own
         if is_meant and is_outer and name in updated | around.read_here:

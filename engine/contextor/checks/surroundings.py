@@ -10,6 +10,12 @@ from contextor.context.lines import is_code, plain_lines
 from contextor.context.place import FUNCTIONS
 from contextor.context.request import Request
 from contextor.context.words import split_words
+from contextor.document.needs import vacant_names
+
+_GIVEN_NAME = re.compile(
+    r"(?i)\b(?:(?:variable|list|dict|set|string|result) (?:called|named)|(?:call|name) (?:it|them)"
+    r"|, called) `?([^\W\d]\w*)`?(?:[,.]?$|,? (?:and|then|with|of|from|for|that)\b)"
+)
 
 
 class Surroundings:
@@ -18,12 +24,17 @@ class Surroundings:
         nodes = list(ast.walk(place.module))
         self.words = split_words(request.comment.text)
         self.mentioned = {part for word in self.words for part in word.text.split(".")}
+        self.marked = {word.text for word in self.words if word.kind == "name"}
+        linked = request.mentions.of_symbols.values()
+        self.spelled_out = {mention.symbol.name for mention in linked if mention.is_exact}
         self.symbols = {symbol.name: symbol for symbol in scope.symbols}
         self.imports = scope.imports
         self.own = set(_own_names(place.owner))
         self.visible = {*self.symbols, *(i.name.partition(".")[0] for i in scope.imports)}
         # Under a begun line only the value is used, so no assigned name counts.
         self.chosen_names = set() if request.lead else self.mentioned | self.visible
+        self.needed = request.needed
+        self.given_name = "".join(_GIVEN_NAME.findall(request.comment.text)[:1])
         # The name that a begun line assigns to.
         self.target = "".join(re.findall(r"^\s*(\w+)\s*(?::.*)?=", request.lead))
         # A library that is imported only under some condition can be imported again.
@@ -36,6 +47,12 @@ class Surroundings:
             code = filter(is_code, plain_lines(request.text))
             self.in_use |= set(re.findall(r"\w+", " ".join(code)))
         self.is_in_function = isinstance(place.owner, FUNCTIONS)
+        # Code may bind any other name, such as another function's variable.
+        self.taken = self.in_use
+        if not place.is_repaired and "*" not in self._bound:
+            vacant = vacant_names(place.module, request.holders, request.comment.last_line)
+            self.taken = self._bound - (self.own - self.visible) - vacant
+        self.taken = self.taken - set(self.needed)
         self.read_here = {n.id for n in ast.walk(place.owner) if isinstance(n, ast.Name)}
         functions = [node for node in nodes if isinstance(node, FUNCTIONS)]
         self.procedures = {f.name for f in functions if not _gives_a_value(f)}

@@ -1,5 +1,6 @@
 """Read what a comment asks for, and where. Editors, the shell and training all start here."""
 
+import ast
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from contextor.context.scope import scope_at
 from contextor.context.style import Style, read_style
 from contextor.context.symbols import Scope
 from contextor.context.syntax import parse
+from contextor.document.needs import needed_names
+from contextor.document.page import holders_of, span_of
 from contextor.errors import ContextorError
 
 LONGEST_COMMENT = 2000
@@ -39,6 +42,23 @@ class Request:
     @cached_property
     def mentions(self) -> Mentions:
         return find_mentions(self.comment.text, self.scope)
+
+    @cached_property
+    def holders(self) -> list[ast.stmt]:
+        return holders_of(self.place.module, self.comment.last_line)
+
+    @property
+    def gap(self) -> range:
+        """The comment with any begun line, or all of a body that is only a placeholder."""
+        _, first, last = self.comment
+        if self.is_for_a_body:
+            return range(first, span_of(self.holders[-1]).stop)
+        return range(first, last + 1 + bool(self.lead))
+
+    @cached_property
+    def needed(self) -> list[str]:
+        """The names that the code below reads, and that nothing sets."""
+        return [] if self.lead else needed_names(self.place.module, self.holders, self.gap)
 
 
 def is_begun(line: str) -> bool:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from contextor.context.callables import Excerpt
 from contextor.context.comment import Comment, comment_at
 from contextor.context.lines import plain_lines
+from contextor.context.syntax import parse
 from contextor.errors import ContextorError
 from contextor.workspace.files import source_of
 from contextor.workspace.outline import outline_of
@@ -26,7 +27,7 @@ HELD_OUT = {
 }
 _PERMISSIVE = re.compile(r"\b(MIT|BSD|Apache|PSF|ISC|HPND)\b")
 _COPYLEFT = re.compile(r"\b([AL]?GPL|MPL|EPL)")
-_NOT_ITS_OWN = re.compile(r"tests?|testing|_?vendor(ed)?|externals?|extern|site-packages|idle_test")
+_FOREIGN, _TESTS = "_?vendor(ed)?|externals?|extern|site-packages", "tests?|testing|idle_test"
 
 
 class Package(NamedTuple):
@@ -39,7 +40,7 @@ class FoundComment(NamedTuple):
     file_text: str
 
 
-def read_packages(data: Path, split: str) -> list[Package]:
+def read_packages(data: Path, split: str, with_tests: bool = False) -> list[Package]:
     """`split` is train, dev or test. Training takes only permissive licences."""
     folder, held_out = data / "packages", {name for names in HELD_OUT.values() for name in names}
     packages = []
@@ -48,7 +49,8 @@ def read_packages(data: Path, split: str) -> list[Package]:
         if name in HELD_OUT.get(split, ()) or (
             split == "train" and name not in held_out and _is_permissive(found)
         ):
-            packages.append(_package(name, folder, [Path(file) for file in found.files or ()]))
+            files = [Path(file) for file in found.files or ()]
+            packages.append(_package(name, folder, files, with_tests))
     if not packages:
         raise ContextorError(
             f"{folder} has no {split} packages: docs/training.md says how to fill it"
@@ -56,7 +58,7 @@ def read_packages(data: Path, split: str) -> list[Package]:
     if split == "train":
         library = Path(sysconfig.get_path("stdlib"))
         files = [path.relative_to(library) for path in library.rglob("*.py")]
-        packages.append(_package(STANDARD_LIBRARY, library, files))
+        packages.append(_package(STANDARD_LIBRARY, library, files, with_tests=False))
     return packages
 
 
@@ -79,18 +81,19 @@ def comments_in(package: Package) -> Iterator[FoundComment]:
 def _documented(package: Package) -> Iterator[Excerpt]:
     seen: set[str] = set()
     for path in package.files:
-        for definition in outline_of(source_of(path)).definitions:
+        for definition in outline_of(parse(source_of(path))).definitions:
             code, summary = definition.excerpt
             if len(re.findall(r"[A-Za-z]{2,}", summary)) >= 3 and seen.isdisjoint((code, summary)):
                 seen |= {code, summary}
                 yield definition.excerpt
 
 
-def _package(name: str, folder: Path, files: list[Path]) -> Package:
+def _package(name: str, folder: Path, files: list[Path], with_tests: bool) -> Package:
+    left_out = _FOREIGN if with_tests else f"{_FOREIGN}|{_TESTS}"
     own = sorted(
         folder / file
         for file in files
-        if file.suffix == ".py" and not any(map(_NOT_ITS_OWN.fullmatch, file.parts))
+        if file.suffix == ".py" and not any(re.fullmatch(left_out, part) for part in file.parts)
     )
     random.Random(name).shuffle(own)
     return Package(name, own)

@@ -3,12 +3,13 @@
 import math
 import warnings
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cached_property
 
 import torch
 from torch import Tensor, nn
 
-_BLOCK = 64
+from contextor.inference.hadamard import BLOCK, hadamard
+
 # Or torch asks packed weights for a `__torch_function__`, which takes longer than a small product.
 _without_overrides = torch._C.DisableTorchFunctionSubclass
 MakeLinear = Callable[[Tensor, Tensor | None], nn.Module]  # From a weight and a bias.
@@ -44,7 +45,7 @@ class RotatedInt8Linear(nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
-        self._rotation = _hadamard(math.gcd(weight.shape[1], _BLOCK))
+        self._rotation = torch.from_numpy(hadamard(math.gcd(weight.shape[1], BLOCK)))
         self._packed = _packed(self._rotated(weight.detach().float()), None)
         self._product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.op
         self.bias = None if bias is None else bias.detach().float()
@@ -71,13 +72,6 @@ def _packed(weight: Tensor, bias: Tensor | None) -> object:
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         rounded = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
     return torch.ops.quantized.linear_prepack(rounded, None if bias is None else bias.detach())
-
-
-@cache
-def _hadamard(size: int) -> Tensor:
-    if size == 1:
-        return torch.ones(1, 1)
-    return torch.kron(torch.tensor([[1, 1], [1, -1]]) / math.sqrt(2), _hadamard(size // 2))
 
 
 def replace_linears(module: nn.Module, make: MakeLinear) -> None:

@@ -9,16 +9,19 @@ _FOR_SMALL_MODELS = 4
 _ALL = torch.get_num_threads()
 
 
+def all_cores() -> int:
+    """Or fewer, where the program has asked torch for very few."""
+    return _ALL if torch.get_num_threads() >= _FOR_SMALL_MODELS else torch.get_num_threads()
+
+
 def leave_cores_free() -> None:
     torch.set_num_threads(min(torch.get_num_threads(), _FOR_SMALL_MODELS))
 
 
 @contextmanager
 def every_core() -> Iterator[None]:
-    if (before := torch.get_num_threads()) < _FOR_SMALL_MODELS:  # Nothing was held back.
-        yield
-        return
-    torch.set_num_threads(_ALL)
+    before = torch.get_num_threads()
+    torch.set_num_threads(all_cores())
     try:
         yield
     finally:

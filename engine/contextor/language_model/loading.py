@@ -19,12 +19,13 @@ from contextor.inference.int8 import RotatedInt8Linear, has_int8, replace_linear
 from contextor.inference.joining import join_linears
 from contextor.language_model.network import Network
 from contextor.language_model.tokens import Tokens
+from contextor.models.causal.reader import Reader
 
 # Memory at the peak of loading, over the size of the files, which are usually in half precision.
 _ROOM_FOR_INT8, _ROOM_FOR_FLOAT32 = 1.25, 3
 
 
-def load_model(folder: Path, device: torch.device) -> tuple[Network, Tokens]:
+def load_model(folder: Path, device: torch.device) -> tuple[Reader, Tokens]:
     size = sum(file.stat().st_size for file in folder.glob("*.safetensors"))
     if not size:
         raise FileNotFoundError(f"there are no safetensors weights in {folder}")
@@ -37,7 +38,7 @@ def load_model(folder: Path, device: torch.device) -> tuple[Network, Tokens]:
     model = placed(_pretrained(folder, device), device)
     with TORCH_DEFAULTS:  # Nor may other work reach a GPU while a graph is captured.
         network = Network(model, has_fixed_shapes=device.type == "cuda")
-    return network, Tokens(tokenizer, model.config.get_text_config().vocab_size)
+    return Reader(network), Tokens(tokenizer, model.config.get_text_config().vocab_size)
 
 
 def placed(model: PreTrainedModel, device: torch.device) -> PreTrainedModel:

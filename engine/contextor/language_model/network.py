@@ -1,23 +1,24 @@
-"""A causal model's logits, computing only what differs from the last tokens that it read."""
+"""Any of transformers' causal models, as a network that a `Reader` can drive."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from itertools import takewhile
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor
 from transformers import Cache, DynamicCache, PreTrainedModel, StaticCache
 
-from contextor.cancellation import stop_if_unwanted
 from contextor.errors import ContextorError
 from contextor.inference.graphs import captured
+from contextor.models.causal.reader import Floats, Reading
 
 MOST_TOKENS = 2560
-_CPU_CHUNK = 64  # Tokens that are read between two chances to stop.
+_CPU_CHUNK, _CPU_READ_AHEAD = 64, 3
 
 
 class Network:
+    can_branch = False  # Not every architecture takes a mask of ours.
+
     def __init__(self, model: PreTrainedModel, has_fixed_shapes: bool) -> None:
         """With fixed shapes the cache is static, and a GPU replays a single token as one graph."""
         config = model.config.get_text_config()
@@ -28,32 +29,26 @@ class Network:
         self._cache_name = "cache" if "cache" in taken else "past_key_values"
         if self._cache_name not in taken:  # It would ignore the cache, and so all earlier tokens.
             raise ContextorError("it keeps no cache of keys and values")
-        self._read: list[int] = []
-        self._cache = self._empty_cache()
-        self.reads_ahead = self.device.type == "cpu" and _can_rewind(self._cache)
+        self._length, self._cache = 0, self._empty_cache()
+        self.can_rewind, is_on_cpu = _can_rewind(self._cache), self.device.type == "cpu"
+        self.chunk = _CPU_CHUNK if is_on_cpu else MOST_TOKENS
+        self.read_ahead = _CPU_READ_AHEAD * (is_on_cpu and self.can_rewind)
         self._token = torch.zeros(1, 1, dtype=torch.long, device=self.device)
         self._single: Callable[[], Tensor] = lambda: self._forward(self._token, 1)
         if has_fixed_shapes:
             self._fix_shapes()
 
     @torch.inference_mode()
-    def logits(self, tokens: Sequence[int], count: int = 1) -> Tensor:  # [count, vocabulary]
-        """For what follows each of the last `count` tokens."""
-        self._keep(min(shared_length(tokens, self._read), len(tokens) - count))
-        chunk = _CPU_CHUNK if self.device.type == "cpu" else MOST_TOKENS
-        while len(tokens) - len(self._read) > chunk + count:
-            self._add(tokens[len(self._read) : len(self._read) + chunk], 1)
-        return self._add(tokens[len(self._read) :], count)
-
-    def _add(self, tokens: Sequence[int], count: int) -> Tensor:
-        stop_if_unwanted()
+    def read(self, reading: Reading) -> Floats:
+        start, tokens, _, _, rows = reading
+        self._keep(start)
         if len(tokens) == 1:
             self._token.fill_(tokens[0])
             logits = self._single()
         else:
-            logits = self._forward(torch.tensor([tokens], device=self.device), count)
-        self._read += tokens
-        return logits.cpu()
+            logits = self._forward(torch.tensor([tokens], device=self.device), max(len(rows), 1))
+        self._length += len(tokens)
+        return logits[: len(rows)].log_softmax(-1).cpu().numpy()
 
     def _forward(self, tokens: Tensor, count: int) -> Tensor:
         options = {self._cache_name: self._cache, "use_cache": True, "logits_to_keep": count}
@@ -61,13 +56,11 @@ class Network:
         return logits[0, -count:].float()
 
     def _keep(self, length: int) -> None:
-        if length == len(self._read):
-            return
-        if _can_rewind(self._cache):
-            self._cache.crop(length - len(self._read))
-            del self._read[length:]
-        else:  # A recurrent layer has forgotten its earlier states.
-            self._cache, self._read = self._empty_cache(), []
+        if length < self._length and self.can_rewind:
+            self._cache.crop(length - self._length)
+        elif length < self._length:  # A recurrent layer has forgotten its earlier states.
+            self._cache = self._empty_cache()
+        self._length = length
 
     def _empty_cache(self) -> Cache:
         """A sliding window keeps every token too, so that it can rewind. Its mask hides them."""
@@ -82,15 +75,10 @@ class Network:
         lengths: list[Any] = [getattr(layer, "cumulative_length", None) for layer in cache.layers]
         if _can_rewind(cache) and all(isinstance(length, Tensor) for length in lengths):
             self._cache = cache
-            self.logits([0])  # The cache is allocated at its first use.
+            self._single()  # The cache is allocated at its first use.
+            self._length = 1
             state = [vars(layer)["cumulative_length"] for layer in cache.layers]
             self._single = captured(self._single, state)
-
-
-def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
-    return sum(
-        1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))
-    )
 
 
 def _can_rewind(cache: Cache) -> bool:

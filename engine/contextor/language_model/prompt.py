@@ -10,12 +10,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from contextor.context.callables import Definition
-from contextor.context.lines import indent_of, is_code
+from contextor.context.lines import is_code
 from contextor.context.place import FUNCTIONS
 from contextor.context.request import Request
+from contextor.document.page import INDENT, respaced
 from contextor.language_model.distractions import distracting_lines
 
-INDENT = "    "
 _LONGEST_LINE, _LONGEST_DOCSTRING = 240, 1200
 _STRIDE = 8  # The window's start moves by this many lines, so that the cache often still fits.
 _LINES_AFTER = 20
@@ -36,10 +36,12 @@ def build_prompt(
     budget: int,
     count: Callable[[str], int],
     hidden: Collection[str] = (),
+    related: Sequence[str] = (),
 ) -> Prompt:
     """`budget` is in what `count` counts, and the comment comes on top of it.
 
-    The assignments to the `hidden` variables are left out.
+    The assignments to the `hidden` variables are left out. The `related` statements of the project
+    come on top of the budget too.
     """
     place, comment = request.place, request.comment
 
@@ -58,7 +60,12 @@ def build_prompt(
         starts = (node.lineno - 1 for node in statements)
         start = min([end, *(n for n in starts if n >= start + -start % _STRIDE)])
     near = sorted(set(range(start, end)).difference(distracting_lines(request, hidden)))
-    lines = [*stubs, *(far[n] for n in sorted(far) if n < start), *map(line, near)]
+    lines = [
+        *_as_comments(related),
+        *stubs,
+        *(far[n] for n in sorted(far) if n < start),
+        *map(line, near),
+    ]
     lines += asking
     first_after = comment.last_line + 1 + bool(request.lead)
     below = map(line, range(first_after, min(first_after + _LINES_AFTER, len(place.lines))))
@@ -113,17 +120,17 @@ def _within(texts: Iterable[str], room: int, count: Callable[[str], int]) -> lis
     return kept
 
 
-def respaced(line: str, unit: str) -> str:
-    indent = indent_of(line)
-    return (indent.replace(unit, INDENT).expandtabs(len(INDENT)) + line[len(indent) :]).rstrip()
-
-
 def _abridged(line: str) -> str:
     """The first line of a statement, as if it were all of it."""
     is_header = is_code(line) and re.match(r"\s*(async|def|class)\b", line)
     return (
         f"{line}...{_CLOSERS[line[-1]]}{':' * bool(is_header)}" if line[-1:] in _CLOSERS else line
     )
+
+
+def _as_comments(related: Sequence[str]) -> list[str]:
+    lines = [f"# {line}" for text in related for line in text.split("\n")]
+    return ["# Elsewhere in this project:", *lines, ""] if lines else []
 
 
 def _stub(definition: Definition) -> str:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import gc
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from threading import Thread
@@ -23,12 +23,12 @@ from contextor.devices import Notify
 from contextor.errors import ContextorError
 from contextor.inference.threads import every_core
 from contextor.language_model.files import DEFAULT_SECONDS, folder_of
+from contextor.models.causal.reader import Branch, Reader
 from contextor.retrieval.terms import phrasing_terms
 from contextor.sce.service import Sce
 from contextor.workspace.search import Hit, WorkspaceSearch
 
 if TYPE_CHECKING:
-    from contextor.language_model.network import Network
     from contextor.language_model.tokens import Tokens
     from contextor.language_model.writer import Writer
 
@@ -42,7 +42,7 @@ class LanguageModel:
     ) -> None:
         self._device, self._sce, self._search, self._notify = device, sce, search, notify
         self._chosen, self.seconds = "", DEFAULT_SECONDS
-        self._loading: Future[tuple[Network, Tokens] | None] | None = None
+        self._loading: Future[tuple[Reader, Tokens] | None] | None = None
         self._failed: object = None  # The last such load.
         self._late_count = 0
 
@@ -64,18 +64,18 @@ class LanguageModel:
             if name:
                 Thread(target=self._load, args=(name, self._loading), daemon=True).start()
 
-    def loaded(self) -> tuple[Network, Tokens] | None:
+    def loaded(self) -> tuple[Reader, Tokens] | None:
         """Waits for one that is loading."""
         while self._loading and wait([self._loading], timeout=0.05).not_done:
             stop_if_unwanted()
         return self._loading.result() if self._loading else None
 
-    def writer(self, request: Request) -> Writer:
+    def writer(self, request: Request, related: Sequence[str]) -> Writer:
         from contextor.language_model.writer import Writer
 
         loaded = self.loaded()
         assert loaded
-        return Writer(*loaded, request, self._matches(request))
+        return Writer(*loaded, request, self._matches(request), related, self._device.type == "cpu")
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -107,15 +107,16 @@ class LanguageModel:
         vector = self._sce.comment(text).vector
         return self._search.nearest(request, vector, phrasing_terms(text), is_usable, _MATCHES)
 
-    def _load(self, name: str, result: Future[tuple[Network, Tokens] | None]) -> None:
+    def _load(self, name: str, result: Future[tuple[Reader, Tokens] | None]) -> None:
         try:
             self._release()
             folder = folder_of(name)
             from contextor.language_model.loading import load_model
 
-            network, tokens = load_model(folder, self._device)
-            network.logits(tokens.encode("import os\n"))  # It is slow once, and may not work.
-            result.set_result((network, tokens))
+            reader, tokens = load_model(folder, self._device)
+            # It is slow once, and may not work.
+            reader.log_probabilities([Branch(tokens.encode("import os\n"))])
+            result.set_result((reader, tokens))
         except Exception as error:
             self._failed = result
             self._give_up(name, error)

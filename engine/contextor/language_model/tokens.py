@@ -1,19 +1,15 @@
-"""A language model's tokens: the prompt's, and those that the grammar allows next."""
+"""A language model's prompt as tokens, in the form that the model knows."""
 
 import json
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-import torch
-from llguidance import LLMatcher, LLTokenizer
+from llguidance import LLTokenizer
 from tokenizers import Tokenizer
-from torch import Tensor
 from transformers import PreTrainedTokenizerBase
 
-from contextor.language_model import grammar
 from contextor.language_model.prompt import Prompt
+from contextor.models.causal.vocabulary import Vocabulary
 
 _MIDDLE_MARKS = (
     ("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"),
@@ -28,7 +24,7 @@ class Healed(NamedTuple):
     text: str  # The end of the prompt, which the tokens lack and the model has to write again.
 
 
-class Tokens:
+class Tokens(Vocabulary):
     def __init__(self, tokenizer: PreTrainedTokenizerBase, width: int) -> None:
         """`width` is that of the logits."""
         text = tokenizer.backend_tokenizer.to_str()
@@ -40,24 +36,17 @@ class Tokens:
         self._plain = Tokenizer.from_str(json.dumps(described))
         self._plain.no_truncation()
         self._plain.no_padding()
-        self._width = width
-        self._table = LLTokenizer(
-            text, max(width, len(tokenizer)), eos_token=tokenizer.eos_token_id
-        )
-        fence = [t for t in self.encode("```")[:1] if self.bytes_of(t).startswith(b"``")]
-        self.ends = sorted({*controls.values(), self._table.eos_token, *fence} & set(range(width)))
+        table = LLTokenizer(text, max(width, len(tokenizer)), eos_token=tokenizer.eos_token_id)
+        fence = [t for t in self.encode("```")[:1] if table.decode_bytes([t]).startswith(b"``")]
+        super().__init__(table, width, [*controls.values(), *fence])
         self._start = [t for t in tokenizer.encode("")[:1] if t == tokenizer.bos_token_id]
         found = ([controls[m] for m in ms] for ms in _MIDDLE_MARKS if controls.keys() >= set(ms))
         self._middle_marks = next(found, [])
         self._turns = _around_a_request(tokenizer) if not self._middle_marks else []
-        self._matchers = lru_cache(maxsize=64)(self._compiled)
 
     def encode(self, text: str) -> list[int]:
         printable = text.encode("utf-8", "replace").decode()
         return list(self._plain.encode(printable, add_special_tokens=False).ids)
-
-    def bytes_of(self, token: int) -> bytes:
-        return self._table.decode_bytes([token])
 
     def healed(self, prompt: Prompt, limit: int) -> Healed:
         """At most `limit` tokens, in the form that the model knows best.
@@ -93,20 +82,6 @@ class Tokens:
         if joined[: len(alone)] == alone:
             return joined[len(alone) :]
         return self.encode(healed.text + text)
-
-    def matcher(self, healed: str, level: int | None) -> LLMatcher:
-        """For statements at `level`, or with None for an expression."""
-        return self._matchers(healed, level).deep_copy()
-
-    def allowed(self, matcher: LLMatcher) -> Tensor:  # [vocabulary], True = allowed
-        bits = np.unpackbits(np.frombuffer(matcher.compute_bitmask(), np.uint8), bitorder="little")
-        allowed = bits[: self._width].view(np.bool_)
-        allowed[self.ends] = matcher.is_accepting()
-        return torch.from_numpy(allowed)
-
-    def _compiled(self, healed: str, level: int | None) -> LLMatcher:
-        rules = grammar.expression(healed) if level is None else grammar.statements(healed, level)
-        return LLMatcher(self._table, rules, log_level=0)
 
 
 def _around_a_request(tokenizer: PreTrainedTokenizerBase) -> list[list[int]]:

@@ -9,23 +9,23 @@ from contextlib import suppress
 from functools import partial
 from itertools import filterfalse
 
-import torch
-
 from contextor.candidate import Candidate
 from contextor.checks.foreign import PLACEHOLDER
 from contextor.checks.names import free_names
 from contextor.checks.printing import indented
 from contextor.checks.rejection import Rejected
 from contextor.context.request import Request
+from contextor.document.page import INDENT, respaced
 from contextor.language_model.asking import asked_by
-from contextor.language_model.decoding import Draft, Rules, decode, parsed
+from contextor.language_model.decoding import Rules, decode, parsed
 from contextor.language_model.distractions import stray_variables
-from contextor.language_model.network import Network
-from contextor.language_model.prompt import INDENT, Prompt, build_prompt, respaced
+from contextor.language_model.prompt import Prompt, build_prompt
 from contextor.language_model.steering import doubt, may_begin
 from contextor.language_model.stopping import is_met, only_prepares
 from contextor.language_model.tidying import tidied
 from contextor.language_model.tokens import Healed, Tokens
+from contextor.models.causal.reader import Reader
+from contextor.models.causal.search import Draft
 from contextor.workspace.search import Hit
 
 _CPU_PROMPT, _GPU_PROMPT = 320, 1280  # Tokens, without the comment.
@@ -35,12 +35,19 @@ _ASSIGNED = re.compile(r"(\w+) = ")
 
 class Writer:
     def __init__(
-        self, network: Network, tokens: Tokens, request: Request, matches: Sequence[Hit]
+        self,
+        reader: Reader,
+        tokens: Tokens,
+        request: Request,
+        matches: Sequence[Hit] = (),
+        related: Sequence[str] = (),
+        is_on_cpu: bool = True,
     ) -> None:
-        self._network, self._tokens, self._request = network, tokens, request
+        self._reader, self._tokens, self._request = reader, tokens, request
+        self._related, self._budget = related, _CPU_PROMPT if is_on_cpu else _GPU_PROMPT
         self._matches = {hit.definition.name: hit for hit in matches}
         self.asked = asked_by(request)
-        self._room = min(_BLOCK_TOKENS, network.most_tokens // 3)
+        self._room = min(_BLOCK_TOKENS, reader.network.most_tokens // 3)
         self.prompt = self._prompt_without(())
         self._healed = self._heal(self.prompt)
         self._usual_name = "result"
@@ -83,20 +90,21 @@ class Writer:
     def log_probabilities(self, text: str) -> list[float]:
         """Of each token of `text`, after the prompt."""
         new = self._tokens.continued(self.prompt, self._healed, text)[: self._room]
-        logits = self._network.logits([*self._healed.tokens, *new[:-1]], len(new))
-        return logits.log_softmax(-1)[torch.arange(len(new)), new].tolist()
+        self._reader.begin(self._healed.tokens[:-1])
+        return self._reader.scores([[self._healed.tokens[-1], *new]])[0]
 
     def _prompt_without(self, hidden: Collection[str]) -> Prompt:
         return build_prompt(
             self._request,
             [hit.definition for hit in self._matches.values()],
-            _CPU_PROMPT if self._network.device.type == "cpu" else _GPU_PROMPT,
+            self._budget,
             lambda text: len(self._tokens.encode(text)),
             hidden,
+            self._related,
         )
 
     def _heal(self, prompt: Prompt) -> Healed:
-        return self._tokens.healed(prompt, self._network.most_tokens - self._room - 8)
+        return self._tokens.healed(prompt, self._reader.network.most_tokens - self._room - 8)
 
     def _draft(self, healed: Healed, deadline: float) -> Draft:
         asked, is_for_a_body = self.asked, self._request.is_for_a_body
@@ -109,7 +117,7 @@ class Writer:
             partial(doubt, asked=asked),
             self._opening(),
         )
-        return decode(self._network, self._tokens, healed, rules)
+        return decode(self._reader, self._tokens, healed, rules)
 
     def _candidates(self, draft: Draft, evidence: dict[str, float]) -> list[Candidate]:
         """All that it wrote, and then each shorter run of statements that may be the answer."""

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from contextor.checks.finishing import Finished
 from contextor.context.request import Request
+from contextor.ranking.ranker import log_odds
 from contextor.ranking.silence import is_no_request, next_statement, repeats
 from contextor.retrieval.terms import phrasing_terms
 
@@ -47,11 +48,10 @@ class Setting:
         return self._asks_for_nothing or repeats(finished, self._next)
 
     def signs(self, probability: float, evidence: Mapping[str, float]) -> dict[str, float]:
-        probability = min(max(probability, 1e-4), 1 - 1e-4)
         asks, similarity = self._asks, evidence.get("similarity", 0)
         signs = {
             "bias": 1,
-            "log_odds": math.log(probability / (1 - probability)),
+            "log_odds": log_odds(probability, 1e-4),
             "asks": max(min(asks, _SUREST_ASKING), -_SUREST_ASKING),
             "explains": max(-asks, 0),
             "similarity": similarity,

@@ -20,6 +20,11 @@ class MeaningJudge:
         self._sce = sce
 
     def judge(self, request: Request, checked: Sequence[Checked]) -> list[dict[str, float]]:
+        """Nothing for one that it has read already."""
+        verdicts = iter(self._verdicts(request, [e for e in checked if _is_new(e)]))
+        return [next(verdicts) if _is_new(entry) else {} for entry in checked]
+
+    def _verdicts(self, request: Request, checked: Sequence[Checked]) -> list[dict[str, float]]:
         sce, mentions = self._sce, request.mentions
         comment, words = sce.comment(request.comment.text).vector, content_words(mentions).values()
         symbols = {symbol.name: symbol for symbol in mentions.symbols}
@@ -40,6 +45,10 @@ class MeaningJudge:
                 evidence["used_similarity"] = float((sce.definitions(used) @ comment).max())
             found.append(evidence)
         return found
+
+
+def _is_new(entry: Checked) -> bool:
+    return "similarity" not in entry.evidence
 
 
 def _definitions_used(module: ast.Module, symbols: Mapping[str, Symbol]) -> Iterator[Excerpt]:

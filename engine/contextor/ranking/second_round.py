@@ -4,14 +4,13 @@ Its own candidates and the best of the first round are ranked again, by a second
 benchmarks/fit_second_round.py writes those.
 """
 
-import math
 import re
 from collections.abc import Mapping
 
 from contextor.candidate import Checked
 from contextor.context.request import Request
 from contextor.language_model.asking import Asked, asked_by
-from contextor.ranking.ranker import WEIGHTS, Ranked
+from contextor.ranking.ranker import WEIGHTS, Ranked, log_odds
 
 SECOND_WEIGHTS = WEIGHTS.with_name("second_round.json")
 SURE = 0.8
@@ -50,10 +49,9 @@ def second_evidence(asked: Asked, entry: Checked, verdict: Mapping[str, float]) 
     evidence, body = {**entry.evidence, **verdict}, entry.finished.proposed.body
     is_written = "written" in evidence
     if (probability := evidence.get("first_round")) is not None:
-        probability = min(max(probability, 1e-3), 1 - 1e-3)
         evidence |= {
             "is_finalist": 1,
-            "first_log_odds": math.log(probability / (1 - probability)),
+            "first_log_odds": log_odds(probability, 1e-3),
             "is_agreed": is_written,
         }
     evidence |= {

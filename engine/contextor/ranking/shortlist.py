@@ -1,6 +1,7 @@
 """The models' judgements are costly, so they go only to candidates whose place they may change."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 from contextor.candidate import Checked
 from contextor.ranking.ranker import Ranker
@@ -8,6 +9,8 @@ from contextor.ranking.ranker import Ranker
 # Gaps in score.
 _HOPELESS = 3.0  # The generator's judgement raises about one recipe in a hundred.
 _OUT_OF_REACH = 4.0  # Such a candidate has less than 2% of the best one's probability.
+_SCORED, _REVIEWED = 3, 6
+_UNLIKELY = 9.0  # Behind in log-probability, under the context model.
 
 
 def without_hopeless_recipes(entries: list[Checked], ranker: Ranker, fewest: int) -> list[Checked]:
@@ -17,6 +20,24 @@ def without_hopeless_recipes(entries: list[Checked], ranker: Ranker, fewest: int
     behind = [n for n, score in enumerate(scores) if is_open[n] and score < best - _HOPELESS]
     dropped = sorted(behind, key=scores.__getitem__)[: max(len(entries) - fewest, 0)]
     return [entry for number, entry in enumerate(entries) if number not in dropped]
+
+
+def worth_scoring(entries: list[Checked]) -> list[Checked]:
+    """By the context model. Of those that only the quick sources have, the best few."""
+    alone = [e for e in entries if e.evidence.keys().isdisjoint(("drafted", "repeated"))]
+    dropped = sorted(alone, key=lambda entry: -entry.evidence["quick_log_odds"])[_SCORED:]
+    return [entry for entry in entries if not any(entry is other for other in dropped)]
+
+
+def worth_reviewing(evidence: Sequence[Mapping[str, float]]) -> list[int]:
+    """The places of those that the context model or the quick sources have some hope for."""
+    best = max((each["value_likelihood"] for each in evidence), default=0)
+    hopes = [
+        max(each["value_likelihood"] - best, 2 * each.get("quick_log_odds", -math.inf) - 1)
+        for each in evidence
+    ]
+    hopeful = (number for number, hope in enumerate(hopes) if hope > -_UNLIKELY)
+    return sorted(hopeful, key=lambda number: -hopes[number])[:_REVIEWED]
 
 
 def count_in_reach(best_first: list[Checked], ranker: Ranker) -> int:

@@ -13,11 +13,11 @@ from contextor.sce.config import EmbeddingConfig
 from contextor.sce.embedder import Embedder, Vectors
 from contextor.sce.features import Featurizer
 from contextor.sce.network import EmbeddingNetwork
-from contextor.storage import MANIFEST, read_folder, weights_in, write_folder
+from contextor.storage import MANIFEST, Kind, read_folder, weights_in, write_folder
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "sce"
 DESCRIPTION = "sce.json"
-_FORMAT = 1
+_KIND = Kind("an embedding model", DESCRIPTION, 1)
 _RECIPES = "recipe_vectors"
 
 
@@ -44,12 +44,12 @@ def save_checkpoint(checkpoint: Checkpoint, folder: Path) -> None:
         "tokenizer.json": checkpoint.embedder.featurizer.tokenizer.to_str().encode(),
     }
     vectors = torch.tensor([row.tolist() for row in recipes.values()]).view(-1, network.width)
-    write_folder(folder, _FORMAT, files, network.state_dict() | {_RECIPES: vectors})
+    write_folder(folder, _KIND, files, network.state_dict() | {_RECIPES: vectors})
 
 
 def load_checkpoint(folder: Path = SHIPPED, is_for_serving: bool = False) -> Checkpoint:
     """On the CPU. Needs no network."""
-    with read_folder(folder, DESCRIPTION, "an embedding model") as files:
+    with read_folder(folder, _KIND) as files:
         description, weights = json.loads(files[DESCRIPTION]), weights_in(files)
         config = EmbeddingConfig(**description["model"])
         encoder = empty_encoder(description["encoder"], is_for_serving)

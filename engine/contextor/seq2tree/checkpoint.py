@@ -13,10 +13,11 @@ from contextor.seq2tree.features import Featurizer
 from contextor.seq2tree.generator import Generator
 from contextor.seq2tree.network import Network
 from contextor.seq2tree.vocabulary import Vocabulary
-from contextor.storage import read_folder, weights_in, write_folder
+from contextor.storage import Kind, read_folder, weights_in, write_folder
 
 SHIPPED = Path(__file__).parent.parent / "weights" / "seq2tree"
-_FORMAT = 2  # Format 1 lacks some of the model's settings, and takes their defaults.
+# Format 1 lacks some of the model's settings, and takes their defaults.
+_KIND = Kind("a generator", "model.json", 2)
 
 
 def save_checkpoint(generator: Generator, folder: Path) -> None:
@@ -33,12 +34,12 @@ def save_checkpoint(generator: Generator, folder: Path) -> None:
         "grammar.asdl": featurizer.vocabulary.grammar.text.encode(),
         "tokenizer.json": featurizer.tokenizer.to_str().encode(),
     }
-    write_folder(folder, _FORMAT, files, network.state_dict())
+    write_folder(folder, _KIND, files, network.state_dict())
 
 
 def load_checkpoint(folder: Path = SHIPPED, is_for_serving: bool = False) -> Generator:
     """On the CPU, ready to generate. Needs no network."""
-    with read_folder(folder, "model.json", "a generator") as files:
+    with read_folder(folder, _KIND) as files:
         description = json.loads(files["model.json"])
         grammar = Grammar(files["grammar.asdl"].decode())
         vocabulary = Vocabulary(grammar, (Token(*token) for token in description["tokens"]))

@@ -16,6 +16,7 @@ from contextor.recipes.local_calls import local_call
 from contextor.training.config import Schedule
 from contextor.training.filling import fill_recipe
 from contextor.training.near_copies import NearCopies
+from contextor.training.programs import PROGRAMS, Program, Step, program_files, read_programs
 from contextor.training.public import public_example, tidy
 
 Item = TypeVar("Item")
@@ -25,6 +26,7 @@ _CONALA = "conala-train"
 _TEST_SETS = ("conala-test", "odex-en")
 _RECIPES_PER_DEV_PHRASING = 8
 _BASIC_RECIPE_LENGTH = 18
+_LONGEST_STEP = 160
 
 
 class Dataset:
@@ -32,8 +34,7 @@ class Dataset:
 
     def __init__(self, config: Schedule, folder: Path, excluded: Sequence[Path] = ()) -> None:
         self._config = config
-        tests = [path for name in _TEST_SETS if (path := folder / f"{name}.jsonl").is_file()]
-        self._near_copies = NearCopies([*tests, *excluded])
+        self._near_copies = near_copies_in(folder, excluded)
         self.dropped = 0
         self.dev: dict[str, list[Example]] = {}
         self._dev_questions: set[int | None] = set()
@@ -44,6 +45,8 @@ class Dataset:
             if name == RECIPES:
                 recipes = _sample(read_corpus(), config.mix[name].first_rows)
                 self.makers[name] = list(self._recipe_makers(recipes))
+            elif name.startswith(PROGRAMS):
+                self.makers[name] = list(self._program_makers(name))
             elif name in (COMPOSITIONS, LOCAL_CALLS):
                 self.makers[name] = [self._composition if name == COMPOSITIONS else local_call]
             else:
@@ -78,6 +81,25 @@ class Dataset:
         rng.shuffle(dev)
         self.dev[RECIPES] = dev[: self._config.dev_rows]
 
+    def _program_makers(self, name: str) -> Iterator[Maker]:
+        dev = []
+        for program in (each for path in program_files(name) for each in read_programs(path)):
+            for step in program.steps():
+                for phrasing in step.phrasings:
+                    if program.is_dev:
+                        dev.append(program.example(step, phrasing))
+                    elif len(step.code) <= _LONGEST_STEP:
+                        yield partial(self._program_example, program, step, phrasing)
+        self.dev[name] = dev[:: max(len(dev) // self._config.dev_rows, 1)][: self._config.dev_rows]
+
+    def _program_example(
+        self, program: Program, step: Step, phrasing: str, rng: random.Random
+    ) -> Example:
+        """They are many, so each is compared with the test rows only once it is drawn."""
+        if self.is_clean(phrasing, step.code):
+            return program.example(step, phrasing)
+        return self._composition(rng)
+
     def _composition(self, rng: random.Random) -> Example:
         while True:
             recipe = compose(rng)
@@ -94,6 +116,12 @@ class Dataset:
         for row in filter(None, map(tidy, rows)):
             if row.question_id not in self._dev_questions and self.is_clean(*row[:2]):
                 yield partial(public_example, row=row, made_up_files=self._config.made_up_files)
+
+
+def near_copies_in(folder: Path | None, excluded: Sequence[Path]) -> NearCopies:
+    """Of the folder's test sets, and of the further ones."""
+    tests = (folder / f"{name}.jsonl" for name in _TEST_SETS if folder)
+    return NearCopies([*filter(Path.is_file, tests), *excluded])
 
 
 def drawn(items: Sequence[Item], config: Schedule, source: str, epoch: int) -> list[Item]:

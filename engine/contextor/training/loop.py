@@ -54,7 +54,7 @@ class Loop(ABC, Generic[Batch]):
                 self._train_epoch(stop)
                 done = self._progress.epoch + 1
                 if done % self._schedule.dev_every == 0 or done == self._schedule.epochs:
-                    self._select()
+                    self.select(done)
                 self._progress.epoch, self._progress.batch = done, 0
                 self._save()
                 if stop.is_set():
@@ -93,13 +93,13 @@ class Loop(ABC, Generic[Batch]):
             optimizer.step()
         return loss.item()
 
-    def _select(self) -> None:
+    def select(self, epochs_done: int) -> None:
         self._trained.eval()
         score, figures = self.dev_scores()
         if score > self._progress.best_score:
             self.save_model()
             self._progress.best_score = score
-        line = json.dumps({"epoch": self._progress.epoch + 1, "score": round(score, 2), **figures})
+        line = json.dumps({"epoch": epochs_done, "score": round(score, 2), **figures})
         tqdm.write(line)
         with self._run.log.open("a", encoding="utf-8") as log:
             print(line, file=log)

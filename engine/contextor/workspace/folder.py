@@ -6,6 +6,8 @@ from itertools import islice
 from pathlib import Path
 
 from contextor.context.lines import plain_lines
+from contextor.context.syntax import parse
+from contextor.index.statements import statements_of
 from contextor.sce.service import Sce
 from contextor.workspace.files import LARGEST_FILE, is_own, python_files, source_of, stamp_of
 from contextor.workspace.modules import absolute_names, names_of, with_packages
@@ -127,7 +129,7 @@ class FolderIndex:
             self.version += 1
 
     def _module(self, path: Path, text: str, stamp: str) -> Module:
-        definitions, imports = outline_of(text)
+        definitions, imports = outline_of(root := parse(text))
         names = names_of(path, self.folder)
         imported = with_packages(absolute_names(imports, path, self.folder), names)
-        return Module(stamp, names, imported, definitions)
+        return Module(stamp, names, imported, definitions, statements_of(root, text.split("\n")))

@@ -122,6 +122,11 @@ class Workspace:
                     if index.saved.stamp(path) and index.refresh(path):
                         index.rescan()
 
+    def rebuild(self) -> None:
+        """After damage that can't be traced to one index."""
+        for index in list(self.indexes.values()):
+            self._rebuild(index)
+
     @contextmanager
     def guarded(self, index: FolderIndex) -> Iterator[None]:
         """Damage shows as any kind of error. The index is rebuilt, and the work at hand goes on."""
@@ -132,9 +137,12 @@ class Workspace:
                 index.rescan()
                 return
             _log.warning("rebuilding the index of %s: %r", index.folder, error)
-            index.close()
-            self._failures[index.folder] = self._failures.get(index.folder, 0) + 1
-            self._open(index.folder)
+            self._rebuild(index)
+
+    def _rebuild(self, index: FolderIndex) -> None:
+        index.close()
+        self._failures[index.folder] = self._failures.get(index.folder, 0) + 1
+        self._open(index.folder)
 
     def _step(self, index: FolderIndex) -> bool:
         with self.guarded(index):

@@ -13,7 +13,6 @@ from contextor.context.syntax import (
     field_text,
     imports_in,
     is_skipped_on_import,
-    parse,
     statements_of,
 )
 
@@ -26,10 +25,10 @@ class Outline(NamedTuple):
     imports: list[str]  # Dotted, with a relative import's leading dots.
 
 
-def outline_of(text: str) -> Outline:
+def outline_of(root: Node) -> Outline:
     """Only public names. Of two with one name, the later stands, as it does in Python."""
     found, imports = {}, []
-    for node in _run_on_import(parse(text)):
+    for node in _run_on_import(root):
         if node.type in _IMPORTS:
             imports += _imported_by(node)
         elif _is_offered(node):

@@ -1,12 +1,14 @@
 """Find the workspace's definitions that are nearest to a comment and can be imported there."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from contextor.candidate import Origin
 from contextor.checks.foreign import Foreign
+from contextor.checks.risks import destroys_unasked
 from contextor.context.callables import Definition
 from contextor.context.request import Request
 from contextor.sce.embedder import Vectors
@@ -51,9 +53,9 @@ class WorkspaceSearch:
         count: int,
     ) -> list[Hit]:
         """From other files than the request's, as they are now."""
-        hits: list[Hit] = []
+        search = partial(_search, vector=vector, terms=terms)
         for _ in range(2):
-            hits = list(islice(self._hits(request, vector, terms, is_usable), count))
+            hits = list(islice(self._importable(request, search, is_usable), count))
             version = self._workspace.version
             self._workspace.refresh({hit.origin.path for hit in hits})
             if version == self._workspace.version and not self._workspace.has_new_index:
@@ -61,11 +63,21 @@ class WorkspaceSearch:
             self._workspace.catch_up(request.path)
         return []
 
-    def _hits(
+    def named(self, request: Request, name: str) -> Hit | None:
+        """The function or class of that name, if there is no doubt which one is meant."""
+
+        def is_it(definition: Definition, _: float) -> bool:
+            is_harmless = not destroys_unasked(definition, request.comment.text)
+            return definition.name == name and not definition.owner and is_harmless
+
+        hits = list(islice(self._importable(request, partial(_named, name=name), is_it), 2))
+        is_clear = len(hits) == 1 or [hit.is_imported for hit in hits] == [True, False]
+        return hits[0] if is_clear else None
+
+    def _importable(
         self,
         request: Request,
-        vector: Vectors,
-        terms: Collection[str],
+        search: Callable[[FolderIndex, Store, set[str]], list[_Found]],
         is_usable: Callable[[Definition, float], bool],
     ) -> Iterator[Hit]:
         imports = [imported.target for imported in request.scope.imports]
@@ -74,8 +86,8 @@ class WorkspaceSearch:
             with self._workspace.guarded(index):
                 modules = _modules(imports, request.path, index.folder)
                 edited = index.unsaved.paths()
-                found += _search(index, index.unsaved, vector, terms, modules)
-                saved = _search(index, index.saved, vector, terms, modules)
+                found += search(index, index.unsaved, modules)
+                saved = search(index, index.saved, modules)
                 found += (each for each in saved if each.entry.path not in edited)
         found.sort(key=lambda f: (-f.similarity - _IMPORTED_BONUS * f.is_imported, f.entry))
         importer, seen = Importer(request.path, imports, list(self._workspace.indexes)), set()
@@ -127,8 +139,14 @@ def _modules(imports: Collection[str], path: Path | None, folder: Path) -> set[s
     return {module for name in names for module in (name, name.rpartition(".")[0])}
 
 
+def _named(index: FolderIndex, store: Store, modules: set[str], name: str) -> list[_Found]:
+    entries = store.entries(store.named(name, _EXAMINED))
+    imported = set(store.defined_in(modules, _IMPORTED)) if entries else set()
+    return [_Found(entry, 0, n in imported, index.folder) for n, entry in entries.items()]
+
+
 def _search(
-    index: FolderIndex, store: Store, vector: Vectors, terms: Collection[str], modules: set[str]
+    index: FolderIndex, store: Store, modules: set[str], vector: Vectors, terms: Collection[str]
 ) -> list[_Found]:
     by_words, imported = store.matching(terms, _BY_WORDS), set(store.defined_in(modules, _IMPORTED))
     index.embed(store, by_words)  # Words answer first, while the vectors fill in.

@@ -1,4 +1,4 @@
-"""One folder's definitions in SQLite: their words for a lexical search, and their vectors."""
+"""One folder's definitions in SQLite, with their words and vectors; and its statements."""
 
 import json
 import sqlite3
@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from contextor.context.callables import Definition, Excerpt
-from contextor.retrieval.terms import definition_terms
+from contextor.index.statements import Statement
+from contextor.index.table import TABLES, StatementTable
+from contextor.retrieval.terms import definition_terms, name_terms
 from contextor.sce.embedder import Vectors
 from contextor.workspace.signs import SignTable
 
 # Raise it when the tables, or what goes into them, change.
-VERSION = 1
+VERSION = 2
 _TABLES = """
     CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, stamp TEXT);
     CREATE TABLE IF NOT EXISTS names (path TEXT, module TEXT);
@@ -41,6 +43,7 @@ class Module(NamedTuple):
     names: Sequence[str]
     imports: Sequence[str]
     definitions: Sequence[Definition]
+    statements: Sequence[Statement]
 
 
 class Entry(NamedTuple):
@@ -55,11 +58,12 @@ class Store:
         self._db = sqlite3.connect(file or ":memory:", timeout=2, isolation_level="IMMEDIATE")
         try:
             self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-            self._db.executescript(f"BEGIN IMMEDIATE; {_TABLES} COMMIT")
+            self._db.executescript(f"BEGIN IMMEDIATE; {_TABLES} {TABLES} COMMIT")
         except sqlite3.Error:
             self._db.close()
             raise
         self._signs, self._last_turn = SignTable(), 0
+        self.statements = StatementTable(self._db)
 
     def close(self) -> None:
         self._db.close()
@@ -77,6 +81,7 @@ class Store:
         with self._db:
             for table in ("files", "names", "imports"):
                 run(f"DELETE FROM {table} WHERE path = ?", [key])
+            self.statements.replace(path, module.statements if module else ())
             old = dict(run("SELECT fields, id FROM definitions WHERE path = ?", [key]))
             if module:
                 run("INSERT INTO files VALUES (?, ?)", [key, module.stamp])
@@ -144,6 +149,12 @@ class Store:
         query = " OR ".join(filter(None, phrases))
         select = "SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY bm25(terms, 5, 1) LIMIT ?"
         return self._ids(select, query, count) if query else []
+
+    def named(self, name: str, limit: int) -> list[int]:
+        words = " ".join(filter(str.isalnum, name_terms(name)))
+        matching = "SELECT rowid FROM terms WHERE terms MATCH ?"
+        select = f"SELECT id FROM definitions WHERE id IN ({matching}) AND instr(fields, ?) LIMIT ?"
+        return self._ids(select, f'name:"{words}"', json.dumps(name), limit) if words else []
 
     def defined_in(self, modules: Collection[str], limit: int) -> list[int]:
         paths = f"SELECT path FROM names WHERE module IN {_EACH}"

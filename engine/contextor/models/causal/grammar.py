@@ -33,8 +33,13 @@ def statements(healed: str, level: int) -> str:
         "start: OPENING statement_0 block_0? ENDING?",
         rf'OPENING: {_literal(healed)} "\n" IDLE_LINES MARGIN',
         f"ENDING: ({' | '.join(endings)}) & /(?s:.+)/",
-        *(f"NEWLINE_{n}: LINE_END / {{{margin + n * _INDENT}}}/" for n in range(_DEPTHS)),
+        *_newlines(margin),
     )
+
+
+def answer() -> str:
+    """Statements that are not indented, with nothing before or after them."""
+    return _grammar(0, "start: statement_0 block_0?", *_newlines(0))
 
 
 def expression(healed: str) -> str:
@@ -48,6 +53,10 @@ def expression(healed: str) -> str:
         f'OPENING: {_literal(healed)} " "',
         r"ENDING: (LINE_TAIL /\n(?s:.*)/?) & /(?s:.+)/",
     )
+
+
+def _newlines(margin: int) -> list[str]:
+    return [f"NEWLINE_{n}: LINE_END / {{{margin + n * _INDENT}}}/" for n in range(_DEPTHS)]
 
 
 def _grammar(margin: int, *rules: str) -> str:

@@ -1,0 +1,1 @@
+"""The file around a comment, as a model is shown it."""

@@ -1,0 +1,1 @@
+"""The project's statements, and which of them bear on a comment."""

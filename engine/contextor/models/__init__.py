@@ -1,0 +1,1 @@
+"""Networks and their search: tensors in, tensors out. Nothing here knows of files or comments."""

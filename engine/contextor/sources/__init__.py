@@ -1,0 +1,1 @@
+"""Each proposes candidates, and knows nothing of the others."""

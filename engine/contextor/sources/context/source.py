@@ -1,0 +1,25 @@
+"""The context model with the project that it reads."""
+
+from contextor.context.request import Request
+from contextor.sources.context.model import ContextModel
+from contextor.sources.context.prompt import Prompt, Sizes
+from contextor.sources.context.prompts import prompt_for
+from contextor.sources.context.writer import ContextWriter
+from contextor.workspace.index import Workspace
+from contextor.workspace.search import WorkspaceSearch
+
+
+class ContextSource:
+    def __init__(self, model: ContextModel, workspace: Workspace, search: WorkspaceSearch) -> None:
+        self.model, self._workspace, self._search = model, workspace, search
+
+    def prompt(self, request: Request) -> Prompt:
+        return prompt_for(request, self._workspace)
+
+    def writer(self, request: Request, prompt: Prompt) -> ContextWriter:
+        return ContextWriter(self.model, request, prompt, self._search)
+
+    def related(self, request: Request) -> list[str]:
+        """The project's statements for any other model, the best last."""
+        best = self.prompt(request).found[: Sizes().statements]
+        return [found.statement.text for found in reversed(best)]

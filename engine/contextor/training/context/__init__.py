@@ -1,0 +1,1 @@
+"""Go on training the context model, or adapt it to one project."""
