@@ -138,7 +138,9 @@ class Pipeline:
         entries = [e._replace(finished=e.finished.with_name(name)) for e in pool.entries]
         new = [entry for entry in entries if "is_quick" not in entry.evidence]
         entries = entries[: len(entries) - len(new)] + self._judged(request, new, [self._fit])
-        entries = self._judged(request, worth_scoring(entries), [writer, self._meaning])
+        entries = self._judged(
+            request, worth_scoring(entries), [writer, *self._judges, self._meaning]
+        )
         with stage("fit"):
             shown, related = prompt.above + prompt.below, prompt.related
             found = (file_evidence(request, shown, related, entry) for entry in entries)

@@ -36,3 +36,9 @@ class Import(NamedTuple):
 class Scope:
     symbols: tuple[Symbol, ...] = ()  # The nearest definition first.
     imports: tuple[Import, ...] = ()
+
+    @property
+    def names(self) -> set[str]:
+        """Those that code may begin an expression with."""
+        dotted = [*(s.name for s in self.symbols), *(i.name for i in self.imports)]
+        return {name.partition(".")[0] for name in dotted}

@@ -38,7 +38,7 @@ def needed_names(module: ast.Module, holders: Sequence[ast.stmt], gap: range) ->
     known = [_own_names(scope) for scope in outer]
     if "*" in _own_names(module):
         return []
-    found = []
+    found: list[str] = []
     for line, _, name, is_later in reads[bisect_left(reads, (gap.stop,)) :]:
         if line >= gap.stop + _REACH or len(found) == _MOST:
             break
@@ -109,8 +109,8 @@ def _uses(owner: ast.AST) -> _Uses:
             bindings[node.arg].append(-1)
         elif isinstance(node, ast.alias):
             bindings[node.asname or node.name.partition(".")[0]].append(line)
-        elif isinstance(name := getattr(node, "id", getattr(node, "name", None)), str):
-            bindings[name].append(line)
+        elif isinstance(bound := getattr(node, "id", getattr(node, "name", None)), str):
+            bindings[bound].append(line)
     return _Uses(sorted(reads), bindings)
 
 

@@ -22,7 +22,7 @@ from contextor.seq2tree.tracing import Trace, trace
 
 
 class Seq2Tree:
-    stage = "rescoring recipes"
+    stage = "the generator's scores"
 
     def __init__(self, folder: Path, device: torch.device, notify: Notify) -> None:
         self._generator = Placed(partial(_load, folder), device, notify)
@@ -43,11 +43,18 @@ class Seq2Tree:
         return [Candidate(r.module, {"generated": 1, **_evidence(r)}) for r in results]
 
     def judge(self, request: Request, checked: Sequence[Checked]) -> list[dict[str, float] | None]:
-        """Only recipes: it would mark down a call to whatever its input doesn't show."""
-        asked = [entry.finished.proposed for entry in checked if entry.is_only_a_recipe]
+        """Not the calls to own code: it would mark down whatever its input doesn't show.
+
+        A recipe that it could not have written is dropped.
+        """
+        unscored = [entry for entry in checked if "scored" not in entry.evidence]
+        asked = [
+            e.finished.proposed for e in unscored if e.is_only_a_recipe or "drafted" in e.evidence
+        ]
         results = self._generator.run(lambda g: g.score(request.comment.text, request.scope, asked))
         found = {m: _evidence(r) if r else None for m, r in zip(asked, results, strict=True)}
-        return [found.get(entry.finished.proposed, {}) for entry in checked]
+        verdicts = ((entry, found.get(entry.finished.proposed, {})) for entry in checked)
+        return [own if entry.is_only_a_recipe else own or {} for entry, own in verdicts]
 
     def generate(
         self,

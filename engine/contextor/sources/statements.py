@@ -33,8 +33,7 @@ def _fitted(
 ) -> Iterator[tuple[ast.Module, dict[str, float]]]:
     scope = request.scope
     variables = [s.name for s in scope.symbols if "." not in s.name and not s.definition]
-    known = {each.name.partition(".")[0] for each in (*scope.symbols, *scope.imports)}
-    known |= BUILTINS | LIBRARIES.keys()
+    known = scope.names | BUILTINS | LIBRARIES.keys()
     before = code_before(request.place.lines, request.comment.first_line)
     for found in statements:
         with suppress(SyntaxError, ValueError, RecursionError):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import safetensors.numpy
 import torch
@@ -56,7 +56,7 @@ def load_checkpoint(folder: Path = SHIPPED) -> Checkpoint:
             adapter = {name: factor.numpy() for name, factor in weights_in(files).items()}
         folder = SHIPPED
     with read_folder(folder, _MODEL) as files:
-        stored = {}
+        stored: dict[str, Any] = {}
         for name in [name for name in files if name.startswith("weights-")]:
             stored |= safetensors.numpy.load(files.pop(name))  # Not all of them twice in memory.
         shape = Shape(**json.loads(files[_MODEL.description]))

@@ -52,7 +52,7 @@ def candidate_of(
     if not module.body or ast.unparse(module) in _PLACEHOLDERS:
         raise Rejected("it does nothing")
     scope = request.scope
-    visible = {each.name.partition(".")[0] for each in (*scope.symbols, *scope.imports)}
+    visible = scope.names
     unknown = [node for node in free_names(module) if node.id not in visible]
     names = {node.id for node in unknown}
     # A model invents packages, and somebody may have published one under such a name.

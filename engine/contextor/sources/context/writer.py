@@ -39,8 +39,7 @@ class ContextWriter:
         self, model: ContextModel, request: Request, prompt: Prompt, workspace: WorkspaceSearch
     ) -> None:
         self._model, self._request, self._prompt = model, request, prompt
-        scope = request.scope
-        self._visible = {each.name.partition(".")[0] for each in (*scope.symbols, *scope.imports)}
+        self._visible = request.scope.names
         self._definition_named = cache(partial(workspace.named, request))
         self.name = ""  # What it calls the value that the comment asks for.
 

@@ -61,7 +61,7 @@ def examples_of(
             for _ in tqdm(made, "examples", len(jobs), mininterval=2):
                 pass
         done.touch()
-    examples = defaultdict(list)
+    examples = defaultdict[str, list[Tokens]](list)
     for arrays in map(load_file, sorted(folder.glob("*.safetensors"))):
         for kind in sorted(name for name in arrays if not name.endswith(".ends")):
             ends = arrays[f"{kind}.ends"]

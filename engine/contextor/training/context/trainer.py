@@ -2,9 +2,10 @@
 
 import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -77,9 +78,10 @@ class _ContextLoop(Loop[list[Row]]):
             weight_decay=config.weight_decay,
             fused=True,
         )
-        self._losses, self._flex = _losses, flex_attention
+        self._losses: Callable[..., Tensor] = _losses
+        self._flex: Callable[..., Any] = flex_attention
         if device.type == "cuda":
-            self._losses, self._flex = (torch.compile(f) for f in (_losses, flex_attention))
+            self._losses, self._flex = torch.compile(_losses), torch.compile(flex_attention)
             for layer in self._llama.layers:
                 for name in ("before_attention", "after_attention"):
                     setattr(layer, name, torch.compile(getattr(layer, name), dynamic=False))
@@ -140,11 +142,11 @@ class _ContextLoop(Loop[list[Row]]):
         (count, length), device = rows.ids.shape, rows.ids.device
         if device.type == "cuda":
             blocks = create_block_mask(rows.mask(), count, None, length, length, device)
-            return lambda _, *heads: self._flex(*heads, block_mask=blocks, enable_gqa=True)  # type: ignore[arg-type,return-value]
-        mask = create_mask(rows.mask(), count, 1, length, length, device)
-        return lambda _, *heads: functional.scaled_dot_product_attention(
-            *heads, attn_mask=mask, enable_gqa=True
-        )
+            attend = partial(self._flex, block_mask=blocks)
+        else:
+            mask = create_mask(rows.mask(), count, 1, length, length, device)
+            attend = partial(functional.scaled_dot_product_attention, attn_mask=mask)
+        return lambda _, *heads: attend(*heads, enable_gqa=True)
 
 
 def _losses(llama: Llama, states: Tensor, wanted: Tensor) -> Tensor:  # [batch, steps]
