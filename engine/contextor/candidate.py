@@ -23,6 +23,7 @@ class Origin(NamedTuple):
 
     path: Path
     label: str  # Its path within its folder.
+    signature: str  # Of what is called there, with its summary.
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ class Pipeline:
             for odds in [log_odds(probability, 1e-3)]
         )
         with stage("the project"):
-            prompt = self._context.prompt(request)
+            prompt = self._context.prompt(request, pool.entries)
         writer = self._context.writer(request, prompt)
         with stage(CONTEXT):
             drafts = writer.write()

@@ -10,6 +10,7 @@ from contextor.ranking.ranker import Ranker
 _HOPELESS = 3.0  # The generator's judgement raises about one recipe in a hundred.
 _OUT_OF_REACH = 4.0  # Such a candidate has less than 2% of the best one's probability.
 _SCORED, _REVIEWED = 3, 6
+_QUICK_HOPE = 1.5
 _UNLIKELY = 9.0  # Behind in log-probability, under the context model.
 
 
@@ -33,7 +34,7 @@ def worth_reviewing(evidence: Sequence[Mapping[str, float]]) -> list[int]:
     """The places of those that the context model or the quick sources have some hope for."""
     best = max((each["value_likelihood"] for each in evidence), default=0)
     hopes = [
-        max(each["value_likelihood"] - best, 2 * each.get("quick_log_odds", -math.inf) - 1)
+        max(each["value_likelihood"] - best, each.get("quick_log_odds", -math.inf) * _QUICK_HOPE)
         for each in evidence
     ]
     hopeful = (number for number, hope in enumerate(hopes) if hope > -_UNLIKELY)

@@ -101,7 +101,7 @@ class WorkspaceSearch:
             if (names := importer.spellings(path)) and (is_imported or not is_circular):
                 name = definition.owner or definition.name
                 foreign = Foreign(name, names, self._is_passed_on(name, path, folder), is_circular)
-                origin = Origin(path, path.relative_to(folder).as_posix())
+                origin = Origin(path, path.relative_to(folder).as_posix(), _signature(definition))
                 yield Hit(definition, similarity, origin, foreign, is_imported)
 
     def _is_passed_on(self, name: str, path: Path, folder: Path) -> bool:
@@ -131,6 +131,19 @@ class WorkspaceSearch:
                     names |= {name for name, _ in reached}
                     paths |= {importer for _, importer in reached}
         return paths
+
+
+def _signature(definition: Definition) -> str:
+    keyword = (
+        "class"
+        if definition.result == "instance"
+        else "async def"
+        if definition.is_async
+        else "def"
+    )
+    summary = definition.excerpt.summary[:70]
+    header = " ".join(f"{keyword} {definition.name}{definition.parameters}".split())[:150]
+    return f"{header}:" + (summary and f' """{summary}"""')
 
 
 def _modules(imports: Collection[str], path: Path | None, folder: Path) -> set[str]:

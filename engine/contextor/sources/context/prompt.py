@@ -54,7 +54,8 @@ class Prompt(NamedTuple):
     found: Sequence[Found] = ()  # The project's statements, the best first.
 
 
-def build_prompt(site: Site, project: Project, sizes: Sizes) -> Prompt:
+def build_prompt(site: Site, project: Project, sizes: Sizes, meant: Sequence[str] = ()) -> Prompt:
+    """`meant` are signatures that were found by their meaning."""
     page, gap, holders = site.page, site.gap, site.holders
     if site.is_for_a_body:
         page = page.with_docstring(holders[-1], site.comment, _LONGEST_DOCSTRING)
@@ -70,6 +71,8 @@ def build_prompt(site: Site, project: Project, sizes: Sizes) -> Prompt:
     terms = text_terms(site.comment)
     definitions = definitions_for(terms, page, holders, shown, gap.start, sizes.definitions)
     texts = [each.statement.text for each in reversed(found[: sizes.statements])]
+    headers = {text.partition("(")[0] for text in texts}
+    texts += [text for text in meant if text.partition("(")[0] not in headers]
     texts = [text for text in texts if text not in definitions] + definitions
     texts += [f"# used below: {', '.join(needed)}"] * bool(needed)
     comment = "" if site.is_for_a_body else site.comment

@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from collections.abc import Sequence
 from pathlib import Path
 
 from contextor.context.lines import plain_lines
@@ -14,7 +15,7 @@ from contextor.workspace.index import Workspace
 _log = logging.getLogger(__name__)
 
 
-def prompt_for(request: Request, workspace: Workspace) -> Prompt:
+def prompt_for(request: Request, workspace: Workspace, meant: Sequence[str] = ()) -> Prompt:
     """From the workspace's files as they are now."""
     unit, place = request.style.indent_unit, request.place
     level = -(-len(respaced(place.indent + "#", unit)[:-1]) // len(INDENT))
@@ -23,12 +24,12 @@ def prompt_for(request: Request, workspace: Workspace) -> Prompt:
     site = Site(page, request.gap, request.holders, level, comment, path, request.is_for_a_body)
     project, version = project_of(request, workspace), workspace.version
     try:
-        prompt = build_prompt(site, project, Sizes())
+        prompt = build_prompt(site, project, Sizes(), meant)
     except (sqlite3.Error, ValueError, TypeError):
         _log.warning("the index of statements can't be read", exc_info=True)
         workspace.rebuild()
-        return build_prompt(site, project._replace(shelves=()), Sizes())
+        return build_prompt(site, project._replace(shelves=()), Sizes(), meant)
     workspace.refresh({Path(found.path) for found in prompt.found[: Sizes().statements]})
     if version == workspace.version:
         return prompt
-    return build_prompt(site, project_of(request, workspace), Sizes())
+    return build_prompt(site, project_of(request, workspace), Sizes(), meant)

@@ -1,5 +1,8 @@
 """The context model with the project that it reads."""
 
+from collections.abc import Sequence
+
+from contextor.candidate import Checked
 from contextor.context.request import Request
 from contextor.sources.context.model import ContextModel
 from contextor.sources.context.prompt import Prompt, Sizes
@@ -13,8 +16,10 @@ class ContextSource:
     def __init__(self, model: ContextModel, workspace: Workspace, search: WorkspaceSearch) -> None:
         self.model, self._workspace, self._search = model, workspace, search
 
-    def prompt(self, request: Request) -> Prompt:
-        return prompt_for(request, self._workspace)
+    def prompt(self, request: Request, best_first: Sequence[Checked] = ()) -> Prompt:
+        """It also shows what the best candidates so far call in other files."""
+        signatures = dict.fromkeys(e.origin.signature for e in best_first[:3] if e.origin)
+        return prompt_for(request, self._workspace, list(signatures)[1::-1])
 
     def writer(self, request: Request, prompt: Prompt) -> ContextWriter:
         return ContextWriter(self.model, request, prompt, self._search)
