@@ -140,7 +140,8 @@ def test_a_bad_setting_leaves_the_others_in_force(name, value):
 
 
 def test_every_setting_can_be_changed():
-    texts = dict.fromkeys(("model", "embeddingModel", "languageModel", "targetPython"), "3.9")
+    names = ("model", "embeddingModel", "contextModel", "languageModel", "targetPython")
+    texts = dict.fromkeys(names, "3.9")
     others = {"device": "cpu", "languageModelSeconds": 5, "sources": ["recipes"]}
     values = {**texts, **others, "rerank": False, "ghostText": False, "maxSuggestions": 1}
     settings, complaint = Settings().updated(values)

@@ -19,6 +19,8 @@ NO_NETWORK = """
 import os, sys
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))
 """
+# The context model would have answered first.
+WITHOUT_CONTEXT = ["seq2tree", "recipes", "workspace", "languageModel"]
 BLOCK = "# function is_even(n) that says whether n is even\n"
 # Each pass of the network waits, as that of a large model would.
 SLOW = """
@@ -43,7 +45,8 @@ def trouble(tmp_path_factory):
 @pytest.fixture(scope="module")
 def server(trouble):
     patch = NO_NETWORK + SLOW.format(path=str(trouble))
-    with Client({"languageModel": downloaded_smol()}, RICH, patch=patch) as client:
+    settings = {"languageModel": downloaded_smol(), "sources": WITHOUT_CONTEXT}
+    with Client(settings, RICH, patch=patch) as client:
         yield client
 
 
@@ -197,16 +200,13 @@ def contextor(*arguments, **environment):
 
 def test_a_download_turns_the_model_on_until_it_is_turned_off(tmp_path):
     home, name = {"XDG_CONFIG_HOME": str(tmp_path)}, downloaded_smol()
-    file = tmp_path / "empty.py"
-    file.write_text('def total(prices):\n    """Return the sum of the prices."""\n')
-    suggest = ("suggest", "--file", str(file), "--line", "1")
     size = json.loads(contextor("download", name, "--json", "--dry-run", **home).stdout)
     assert size["done"] == size["bytes"] > 250e6
-    assert "needs a language model" in contextor(*suggest, **home).stderr
+    assert "Language model: none" in contextor("doctor", **home).stdout
     assert "272MB" in contextor("download", name, **home).stderr
-    assert "prices" in contextor(*suggest, HF_HUB_OFFLINE="1", **home).stdout
+    assert f"Language model: {name}," in contextor("doctor", HF_HUB_OFFLINE="1", **home).stdout
     assert contextor("download", "--off", **home).returncode == 0
-    assert "needs a language model" in contextor(*suggest, **home).stderr
+    assert "Language model: none" in contextor("doctor", **home).stdout
 
 
 def test_a_failed_download_is_one_line_and_turns_nothing_on(tmp_path):

@@ -15,6 +15,7 @@ from pathlib import Path
 from types import EllipsisType
 from typing import NamedTuple
 
+from contextor.context.comment import comment_at
 from contextor.context.compiling import parse_quietly
 from contextor.context.lines import (
     Insertion,
@@ -67,7 +68,8 @@ def read_empty_function(
     text: str, line: int, path: Path | None = None, first_line: int = 0
 ) -> Request | None:
     """As if the docstring were repeated in a comment under it. The gate allows for that."""
-    if not (function := empty_function_at(plain_lines(text), line)):
+    lines = plain_lines(text)
+    if comment_at(lines, line) or not (function := empty_function_at(lines, line)):
         return None
     end = len(lines_with_endings(text)[function.last_line].rstrip("\r\n"))
     newline = newline_of(text)  # A blank line keeps it apart from any comment below.

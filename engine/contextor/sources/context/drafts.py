@@ -97,6 +97,8 @@ def _has_value(last: ast.stmt, request: Request) -> bool | None:
         return None
     root = ast.unparse(value.func).partition(".")[0]
     types = {symbol.name: symbol.type for symbol in request.scope.symbols}
-    is_known = root in BUILTINS or root in LIBRARIES or not root.isidentifier()
+    targets = {each.name: each.target for each in request.scope.imports}
+    package = targets.get(root, root).partition(".")[0]
+    is_known = package in BUILTINS or package in LIBRARIES or not root.isidentifier()
     is_known = types[root] not in ("unknown", "object", "class") if root in types else is_known
     return None if is_known and computes_a_value(value) else False
