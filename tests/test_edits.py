@@ -282,3 +282,22 @@ def test_an_edit_anywhere_in_real_code_adds_one_statement_and_changes_no_other()
 
 def test_real_suggestions_anywhere_in_the_standard_library_leave_it_whole():
     assert sum(islice(checked_edits(shipped_engine().pipeline, seed=0), 40)) > 30
+
+
+@pytest.mark.parametrize(
+    ("before", "prediction", "code"),
+    [
+        ("class A:\n  n = 1\n  # size$0\n", "def size(): return 1", "def size(self):"),
+        ("class A:\n  n = 1\n  # add$0\n", "def add(self, k): pass", "def add(self, k):"),
+        ("def f():\n  row = 1\ndef g(a):\n  # first$0\n", "row = a[0]", "row = a[0]"),
+        ("for r in a:\n  pass\n# show$0\n", "for r in 'ab': print(r)", "for r in"),
+        ("for r in a:\n  pass\n# show$0\nf(r)\n", "for r in 'ab': print(r)", "for r_2 in"),
+        ("best = None\n# choose$0\n", "best = 1", "best = 1"),
+        ("best = 2\n# choose$0\n", "best = 1", "best_2 = 1"),
+        ("best = 2\nif best:\n  best = 3\nelse:\n  # choose$0\n", "best = 1", "best_2 = 1"),
+        ("a = [1]\n# how many$0\nprint(size)\n", "n = len(a)", "size = len(a)"),
+        ("a = [1]\n# count a, call it k$0\nprint(size)\n", "len(a)", "k = len(a)"),
+    ],
+)
+def test_names_fit_the_place(before, prediction, code):
+    assert inserted(before, prediction).strip().startswith(code)

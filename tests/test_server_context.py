@@ -80,7 +80,7 @@ def test_a_script_builds_on_its_latest_result(editor):
 
 
 def test_it_follows_another_file_of_the_project(tmp_path):
-    call = 'ledger.stamp(invoice, reason="settled", notify=False)'
+    call = "ledger.append_entry(invoice.number, ledger.STAMPED)"
     head = "import ledger\n\ndef {}(invoice):\n    invoice.save()\n    # stamp it in the ledger"
     (tmp_path / "billing.py").write_text(f"{head.format('settle')}\n    {call}\n")
     with Client(folder=tmp_path) as editor:

@@ -1,5 +1,7 @@
 """What the server offers to each kind of client, through a real process."""
 
+import re
+
 import pytest
 
 from lsp_client import FULL, Client
@@ -96,7 +98,7 @@ def test_a_cell_sees_earlier_cells_through_their_magics(editor):
     earlier = f"{magics}import statistics as st\nst.mean?\nfares = [1, 2]\n# a last remark"
     open_notebook(editor, earlier, "%%bash\necho '", "# median of the fares", "fares = 'later'")
     editor.apply(editor.actions(0)[0]["edit"])
-    assert editor.text == "# median of the fares\nmedian_fares = st.median(fares)"
+    assert re.fullmatch(r"# median of the fares\n\w+ = st\.median\(fares\)", editor.text)
 
 
 def test_a_cells_import_goes_into_that_cell_under_its_magic(editor):

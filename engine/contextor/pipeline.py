@@ -34,7 +34,12 @@ from contextor.ranking.second_round import (
     needs_a_second_round,
     second_evidence,
 )
-from contextor.ranking.shortlist import count_in_reach, without_hopeless_recipes, worth_scoring
+from contextor.ranking.shortlist import (
+    count_in_reach,
+    with_a_chance,
+    without_hopeless_recipes,
+    worth_scoring,
+)
 from contextor.sce.service import Sce
 from contextor.sources.context.source import ContextSource
 from contextor.sources.statements import repeated
@@ -82,7 +87,7 @@ class Pipeline:
         if is_open and CONTEXT in (sources or [CONTEXT]):
             with self._reporting_failure("the context model"):
                 if entries := self.context_round(request, pool, ranked):
-                    ranked = self._ranker.ranked(entries, rerank)
+                    ranked = with_a_chance(self._ranker.ranked(entries, rerank))
         is_on = self._language_model.name and LANGUAGE_MODEL in (sources or [LANGUAGE_MODEL])
         if is_on and needs_a_second_round(request, ranked):
             with self._reporting_failure("the language model"), stage("language model"):

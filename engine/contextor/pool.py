@@ -39,7 +39,9 @@ class Pool:
             entry = self._by_text.get(self._texts[essence], new)
             if spells_best and self._texts[essence] not in self._well_spelled:
                 self._well_spelled.add(self._texts[essence])
-                entry = entry._replace(finished=finished)
+                # Unless it left a value without a name, which the other source knew to have one.
+                if not entry.finished.made_up_name or " = " in finished.code:
+                    entry = entry._replace(finished=finished)
         self._by_text[self._texts[essence]] = entry._replace(
             evidence={**evidence, **entry.evidence},
             origin=entry.origin or candidate.origin,

@@ -13,7 +13,7 @@ from contextor.checks.item_names import name_the_item
 from contextor.checks.libraries import LIBRARIES, import_statement
 from contextor.checks.misuse import check_use
 from contextor.checks.names import BUILTINS, bound_names, free_names
-from contextor.checks.naming import avoid_hiding, check_target, name_the_value
+from contextor.checks.naming import avoid_hiding, check_target, give_methods_self, name_the_value
 from contextor.checks.patterns import fit_patterns
 from contextor.checks.printing import print_code, unparsed
 from contextor.checks.rejection import Rejected
@@ -62,6 +62,8 @@ def finish(
     fit_patterns(module, around.words)
     if request.lead:
         module.body = [ast.Expr(_sole_value(module, has_value))]
+    if isinstance(request.place.owner, ast.ClassDef):
+        give_methods_self(module)
     avoid_hiding(module, around)
     strangers = check_use(parse(unparsed(module)), _known_to(module, around, members))
     made_up_name = "" if request.lead else name_the_value(module, around, has_value)

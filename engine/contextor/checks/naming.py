@@ -14,8 +14,11 @@ from contextor.checks.names import bound_names, free_names, rename
 from contextor.checks.rejection import Rejected
 from contextor.checks.surroundings import Surroundings
 from contextor.checks.value_names import names_for
+from contextor.context.place import FUNCTIONS
 from contextor.grammar.tokens import is_identifier
 from contextor.retrieval.terms import text_terms
+
+_RECEIVERS = ("self", "cls", "mcs", "mcls", "metacls")
 
 
 def name_the_value(module: ast.Module, around: Surroundings, has_value: bool | None) -> str:
@@ -74,6 +77,15 @@ def avoid_hiding(module: ast.Module, around: Surroundings) -> None:
             raise Rejected(f"{name} is defined already")
         if not is_meant:
             rename(module, name, new_name)
+
+
+def give_methods_self(module: ast.Module) -> None:
+    """For code that goes into a class's body."""
+    for method in module.body:
+        if isinstance(method, FUNCTIONS) and not method.decorator_list:
+            parameters = method.args.posonlyargs or method.args.args
+            if not parameters or parameters[0].arg not in _RECEIVERS:
+                parameters.insert(0, ast.arg("self"))
 
 
 def check_target(module: ast.Module, around: Surroundings) -> None:

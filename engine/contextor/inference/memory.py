@@ -1,4 +1,4 @@
-"""Give freed memory back. glibc keeps it otherwise, and loading a model frees 150 MiB."""
+"""Give freed memory back. glibc keeps it otherwise: 150 MiB after loading, or a few requests."""
 
 import ctypes
 import platform

@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 
 from contextor.candidate import Checked
-from contextor.ranking.ranker import Ranker
+from contextor.ranking.ranker import Ranked, Ranker
 
 # Gaps in score.
 _HOPELESS = 3.0  # The generator's judgement raises about one recipe in a hundred.
 _OUT_OF_REACH = 4.0  # Such a candidate has less than 2% of the best one's probability.
+_LEAST_CHANCE = 0.01
 _SCORED, _REVIEWED = 3, 6
 _QUICK_HOPE = 1.5
 _UNLIKELY = 9.0  # Behind in log-probability, under the context model.
@@ -39,6 +40,12 @@ def worth_reviewing(evidence: Sequence[Mapping[str, float]]) -> list[int]:
     ]
     hopeful = (number for number, hope in enumerate(hopes) if hope > -_UNLIKELY)
     return sorted(hopeful, key=lambda number: -hopes[number])[:_REVIEWED]
+
+
+def with_a_chance(ranked: Ranked) -> Ranked:
+    """The rest are mostly the best one turned round. They hold a tenth of a point of accuracy."""
+    least = min(_LEAST_CHANCE, max(probability for probability, _ in ranked))
+    return [(probability, entry) for probability, entry in ranked if probability >= least]
 
 
 def count_in_reach(best_first: list[Checked], ranker: Ranker) -> int:

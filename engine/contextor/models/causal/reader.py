@@ -128,10 +128,10 @@ class Reader:
 
     def scores(self, continuations: Sequence[Sequence[int]]) -> list[list[float]]:
         """The log-probability of each token but the first, for tokens that follow the trunk."""
-        ordered, scores = (
-            sorted(set(map(tuple, continuations))),
-            dict[tuple[int, ...], list[float]]({(): []}),
-        )
+        wholes = [tuple(tokens) for tokens in continuations]
+        beginnings = (own[:end] for own in wholes for end in range(0, len(own), _ROWS_AT_ONCE))
+        ordered = sorted({*wholes, *beginnings} - {()})
+        scores: dict[tuple[int, ...], list[float]] = {(): []}
         previous = dict(zip(ordered, [(), *ordered], strict=False))
         # What one shares with the one before it is scored once.
         known = {own: max(shared_length(own, previous[own]) - 1, 0) for own in ordered}
@@ -140,7 +140,7 @@ class Reader:
             for (own, count), rows in zip(group, read, strict=True):
                 new = rows[np.arange(count), own[-count:]].tolist()
                 scores[own] = scores[previous[own]][: known[own]] + new
-        return [scores[tuple(tokens)] for tokens in continuations]
+        return [scores[own] for own in wholes]
 
 
 def _in_groups(counts: Mapping[Key, int]) -> list[list[tuple[Key, int]]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from contextor.candidate import Checked
 from contextor.context.request import Request
+from contextor.inference.memory import release_freed_memory
 from contextor.sources.context.model import ContextModel
 from contextor.sources.context.prompt import Prompt, Sizes
 from contextor.sources.context.prompts import prompt_for
@@ -22,6 +23,7 @@ class ContextSource:
         return prompt_for(request, self._workspace, list(signatures)[1::-1])
 
     def writer(self, request: Request, prompt: Prompt) -> ContextWriter:
+        release_freed_memory()
         return ContextWriter(self.model, request, prompt, self._search)
 
     def related(self, request: Request) -> list[str]:
