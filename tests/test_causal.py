@@ -75,16 +75,25 @@ def test_int8_stays_near_the_shipped_weights(shipped):
     assert (np.exp(exact) * (exact - rounded)).sum(1).mean() < 0.03
 
 
-def test_the_search_scores_as_teacher_forcing_does_whatever_was_read_before(shipped):
+def test_the_search_gives_the_same_whatever_was_read_before(shipped):
     reader, vocabulary, tokens = shipped
     drafts = search(reader, vocabulary, tokens, grammar.answer(), Plan(40, width=4))
     assert len({draft.text for draft in drafts}) >= 4
     assert "key=len" in drafts[0].text
-    forced = reader.scores([[CODE, *draft.tokens] for draft in drafts])
-    for draft, scores in zip(drafts, forced, strict=True):
-        assert sum(scores) == pytest.approx(sum(draft.scores), abs=0.5)
     search(reader, vocabulary, [*tokens[:140], CODE], grammar.answer(), Plan(3))
     assert search(reader, vocabulary, tokens, grammar.answer(), Plan(40, width=4)) == drafts
+
+
+def test_the_search_scores_as_teacher_forcing_does(shipped):
+    _, vocabulary, tokens = shipped
+    reader = Reader(GpuNetwork(llama := load_checkpoint().llama(), CPU))  # It doesn't round.
+    drafts = search(reader, vocabulary, tokens, grammar.answer(), Plan(40, width=4))
+    long = [CODE, *tokens[:110]]
+    *forced, in_pieces = reader.scores([*([CODE, *draft.tokens] for draft in drafts), long])
+    for draft, scores in zip(drafts, forced, strict=True):
+        assert scores == pytest.approx(draft.scores, abs=0.01)
+    whole = in_one_pass(llama, tokens[:-1] + long[:-1])[-110:]
+    assert in_pieces == pytest.approx(whole[range(110), long[1:]].tolist(), abs=0.01)
 
 
 def test_a_search_that_is_cancelled_leaves_the_cache_sound(shipped):

@@ -54,7 +54,7 @@ def server(trouble):
 def editor(server, trouble):
     yield server
     trouble.unlink(missing_ok=True)
-    configure(server, languageModel=SMOL, languageModelSeconds=30)
+    configure(server, languageModel=SMOL, languageModelSeconds=30, sources=WITHOUT_CONTEXT)
     server.shown.clear()
 
 
@@ -74,6 +74,7 @@ def run(text):
 
 
 def test_it_writes_a_block_with_no_network(editor):
+    configure(editor, sources=["languageModel"])  # The generator writes the same code.
     editor.open(BLOCK)
     best = listed(editor, 0)[0]
     editor.apply(best["edit"])

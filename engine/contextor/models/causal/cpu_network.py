@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+import torch
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
@@ -146,8 +147,8 @@ class _Graph:
         turned = op("MatMul", blocks, constant(rotation))
         turned = op("Reshape", turned, constant(np.array([1, -1, width], np.int64)))
         largest = op("ReduceMax", op("Abs", turned), constant(np.array([-1], np.int64)))
-        # Seven bits: with an eighth, AVX2's sums of pairs could overflow.
-        step, zero = constant(np.array(1 / 63, np.float32)), constant(np.array(64, np.uint8))
+        step = constant(np.array(1 / _levels(), np.float32))
+        zero = constant(np.array(_levels() + 1, np.uint8))
         rounded = op("QuantizeLinear", op("Div", turned, largest), step, zero)
         factors = rounded, name, step, constant(scales), zero
         return op("Mul", op("MatMulIntegerToFloat", *factors, domain=_MICROSOFT), largest)
@@ -161,6 +162,12 @@ class _Graph:
         if key not in self._constants:
             self._constants[key] = numpy_helper.from_array(value, next(self._names))
         return self._constants[key].name
+
+
+def _levels() -> int:
+    """Of an input, each side of zero. With eight bits, x86's sums overflow unless it has VNNI."""
+    has = torch.cpu.get_capabilities().get
+    return 127 if has("avx512_vnni") or has("avx_vnni") else 63
 
 
 def _rotated_int8(
