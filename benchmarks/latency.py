@@ -97,9 +97,9 @@ async def measure(padding: int, log: Path) -> dict[str, object]:
     texts, typed = files(padding, _REQUESTS), files(padding, _TYPED, first=1)
     client, start = LanguageClient("benchmark", "1"), time.perf_counter()
     await client.start_io(sys.executable, "-c", _SERVER, str(log))
-    embedded = {"sources": ["seq2tree", "recipes", "workspace"]}
+    shipped = {"sources": ["seq2tree", "recipes", "workspace", "context"]}
     await client.initialize_async(
-        types.InitializeParams(types.ClientCapabilities(), initialization_options=embedded)
+        types.InitializeParams(types.ClientCapabilities(), initialization_options=shipped)
     )
     initialized = time.perf_counter() - start
     await timed_actions(client, "untitled:first", "# print 1")

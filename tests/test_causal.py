@@ -4,6 +4,7 @@ import ast
 import json
 import random
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -132,6 +133,15 @@ def test_whatever_the_probabilities_every_draft_parses(shipped):
     ]
     assert sum(not draft.is_cut_off for draft in drafts) >= 10
     assert all(draft.is_cut_off or ast.parse(draft.text).body for draft in drafts)
+
+
+def test_format_1_opens_and_answers():
+    folder = Path(__file__).with_name("checkpoints") / "context-1"  # Never regenerate it.
+    shape, weights, _ = load_checkpoint(folder)
+    reader = Reader(CpuNetwork(shape, weights, 1))
+    reader.begin([7, 9])
+    [[row]] = reader.log_probabilities([Branch([40_000])])
+    assert row.argmax() == 40_000  # It was made to repeat a token, and this is in the second piece.
 
 
 def test_a_later_format_and_damage_are_named(tiny, tmp_path):

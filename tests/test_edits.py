@@ -297,6 +297,9 @@ def test_real_suggestions_anywhere_in_the_standard_library_leave_it_whole():
         ("best = 2\nif best:\n  best = 3\nelse:\n  # choose$0\n", "best = 1", "best_2 = 1"),
         ("a = [1]\n# how many$0\nprint(size)\n", "n = len(a)", "size = len(a)"),
         ("a = [1]\n# count a, call it k$0\nprint(size)\n", "len(a)", "k = len(a)"),
+        ("# rows of k.csv, called k$0\n", "n = list(open('k.csv'))", "k = list("),
+        ("# path of a folder called k$0\n", "p = Path('k')", "p = Path("),
+        ("a = [1]\n# how many$0\nshow(spark.version)\n", "n = len(a)", "n = len(a)"),
     ],
 )
 def test_names_fit_the_place(before, prediction, code):

@@ -153,15 +153,8 @@ class ContextorServer(LanguageServer):
             frozenset(settings.sources),
         )
         options = settings.max_suggestions, target, sources, settings.rerank
-        return Question(
-            text,
-            line + offset,
-            path,
-            first_line,
-            *options,
-            self.language_model,
-            settings.context_model,
-        ), offset
+        models = self.language_model, settings.context_model
+        return Question(text, line + offset, path, first_line, *options, *models), offset
 
     def _show_device(self) -> None:
         loop = asyncio.get_running_loop()

@@ -5,12 +5,14 @@ sum(x["price"] for x in orders)   →   total_price = sum(x["price"] for x in or
 """
 
 import ast
+import re
 from collections.abc import Container
 from itertools import count
 
 from contextor.checks.effects import computes_a_value
 from contextor.checks.libraries import LIBRARIES
 from contextor.checks.names import bound_names, free_names, rename
+from contextor.checks.printing import unparsed
 from contextor.checks.rejection import Rejected
 from contextor.checks.surroundings import Surroundings
 from contextor.checks.value_names import names_for
@@ -50,7 +52,8 @@ def _wanted_name(module: ast.Module, around: Surroundings) -> str:
     """The one that the comment gives, or else one that the code below needs."""
     names, given = _all_names(module), around.given_name
     if is_identifier(given) and given not in around.taken:
-        return given * (given not in names)
+        # It may be a folder's or a column's, and then the code has it.
+        return "" if re.search(rf"\b{given}\b(?!\.\w)", unparsed(module)) else given
     if names.intersection(around.needed) or new_target(module, ()) in around.marked:
         return ""
     words = text_terms(" ".join([new_target(module, ()), *around.mentioned]))

@@ -13,8 +13,7 @@ from contextor.context.words import split_words
 from contextor.document.needs import vacant_names
 
 _GIVEN_NAME = re.compile(
-    r"(?i)\b(?:(?:variable|list|dict|set|string|result) (?:called|named)|(?:call|name) (?:it|them)"
-    r"|, called) `?([^\W\d]\w*)`?(?:[,.]?$|,? (?:and|then|with|of|from|for|that)\b)"
+    r"(?i)\b(?:called|named|(?:call|name) (?:it|them)) `?([^\W\d]\w*)`?(?:\W?$|,| and )"
 )
 
 
@@ -33,7 +32,8 @@ class Surroundings:
         self.visible = {*self.symbols, *(i.name.partition(".")[0] for i in scope.imports)}
         # Under a begun line only the value is used, so no assigned name counts.
         self.chosen_names = set() if request.lead else self.mentioned | self.visible
-        self.needed = request.needed
+        # What is called may be a function that is yet to be written or imported.
+        self.needed = [n for n in request.needed if not re.search(rf"\b{n}\(", request.text)]
         self.given_name = "".join(_GIVEN_NAME.findall(request.comment.text)[:1])
         # The name that a begun line assigns to.
         self.target = "".join(re.findall(r"^\s*(\w+)\s*(?::.*)?=", request.lead))

@@ -5,6 +5,7 @@ print(f"{subtotal:.2f}")      needs `subtotal`
 """
 
 import ast
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,8 @@ from contextor.checks.names import BUILTINS, bound_names
 from contextor.document.page import DEFINITIONS, span_of, statements_in
 
 _REACH, _MOST = 40, 3  # Lines, and names.
-_NOT_FOUND_BY_READING = ("__", "self", "cls")
+# A notebook or a framework gives these their values.
+_PROVIDED = re.compile(r"_|__.*|self|cls|In|Out|display|get_ipython|spark|sc|dbutils|snakemake")
 
 
 class _Read(NamedTuple):
@@ -45,7 +47,7 @@ def needed_names(module: ast.Module, holders: Sequence[ast.stmt], gap: range) ->
         lines = [number for number in bindings.get(name, ()) if number not in gap]
         is_bound = any(number < line or is_later for number in lines)
         is_outer = any(name in names for names in (BUILTINS, LIBRARIES, found, *known))
-        if not (is_bound or is_outer or name.startswith(_NOT_FOUND_BY_READING)):
+        if not (is_bound or is_outer or _PROVIDED.fullmatch(name)):
             found.append(name)
     return found
 

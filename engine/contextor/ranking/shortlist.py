@@ -9,10 +9,11 @@ from contextor.ranking.ranker import Ranked, Ranker
 # Gaps in score.
 _HOPELESS = 3.0  # The generator's judgement raises about one recipe in a hundred.
 _OUT_OF_REACH = 4.0  # Such a candidate has less than 2% of the best one's probability.
-_LEAST_CHANCE = 0.01
+# For the context model.
 _SCORED, _REVIEWED = 3, 6
-_QUICK_HOPE = 1.5
-_UNLIKELY = 9.0  # Behind in log-probability, under the context model.
+_UNLIKELY = 9.0  # Behind the best, in log-probability.
+_QUICK_HOPE = 1.5  # What the quick sources' log-odds are worth in that.
+_LEAST_CHANCE = 0.01
 
 
 def without_hopeless_recipes(entries: list[Checked], ranker: Ranker, fewest: int) -> list[Checked]:

@@ -24,7 +24,7 @@ from contextor.sources.context.model import ContextModel, Loaded
 from contextor.sources.context.prompt import CODE, END, Prompt
 from contextor.workspace.search import WorkspaceSearch
 
-BEAMS, MARGIN = 5, 5.5
+_BEAMS, _MARGIN = 5, 5.5
 _MOST_TOKENS, _MOST_SCORED = 200, 120
 _NEW_NAME = re.compile(r"(?:from .*\n)*(\w+) = ")
 # A name that is whole, outside strings and imports, and neither an attribute nor a keyword.
@@ -68,9 +68,8 @@ class ContextWriter:
         texts, evidence = list(map(self._as_it_would_write, checked)), [e.evidence for e in checked]
         new = [n for n, each in enumerate(evidence) if "likelihood" not in each]
         scored = self._model.run(partial(self._likelihoods, [texts[number] for number in new]))
-        verdicts = {n: dict[str, float]() for n in range(len(checked))} | dict(
-            zip(new, scored, strict=True)
-        )
+        verdicts: dict[int, dict[str, float]] = {number: {} for number in range(len(checked))}
+        verdicts.update(zip(new, scored, strict=True))
         kept = worth_reviewing([each | verdicts[number] for number, each in enumerate(evidence)])
         if self._prompt.comment:
             reviews = self._model.run(partial(self._reviews, [texts[number] for number in kept]))
@@ -84,7 +83,7 @@ class ContextWriter:
         tokens = [*encoder.file(prompt), *encoder.request(prompt), CODE, *encoder.text(lead)]
         known = self._visible | BUILTINS | LIBRARIES.keys() | {*keyword.kwlist, *prompt.needed}
         steer = _to_the_lines_end if lead else _by_statement
-        plan = Plan(_MOST_TOKENS, BEAMS, MARGIN, steer=steer, essence=partial(_essence, known))
+        plan = Plan(_MOST_TOKENS, _BEAMS, _MARGIN, steer=steer, essence=partial(_essence, known))
         rules = grammar.expression("") if lead else grammar.answer()
         return search(reader, vocabulary, tokens, rules, plan)
 
