@@ -175,6 +175,8 @@ export class Editor {
 
   /** Press Ctrl+. until the menu opens: VS Code drops a request that a late edit overtakes. */
   async openQuickFixes(): Promise<void> {
+    // As a person would. VS Code's own request, 250 ms after the last key, cancels an earlier one.
+    await this.page.waitForTimeout(600);
     await waitFor("the Quick Fix menu", async () => {
       await this.press("Control+.");
       return appears(this.page.locator(FOCUSED_ACTION));

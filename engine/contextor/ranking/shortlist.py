@@ -39,14 +39,21 @@ def worth_reviewing(evidence: Sequence[Mapping[str, float]]) -> list[int]:
         max(each["value_likelihood"] - best, each.get("quick_log_odds", -math.inf) * _QUICK_HOPE)
         for each in evidence
     ]
+    calls = [number for number, each in enumerate(evidence) if each.get("elsewhere")]
+    if any(evidence[number]["quick_log_odds"] > 0 for number in calls):  # With its rivals.
+        hopes = [0 if number in calls else hope for number, hope in enumerate(hopes)]
     hopeful = (number for number, hope in enumerate(hopes) if hope > -_UNLIKELY)
     return sorted(hopeful, key=lambda number: -hopes[number])[:_REVIEWED]
 
 
 def with_a_chance(ranked: Ranked) -> Ranked:
-    """The rest are mostly the best one turned round. They hold a tenth of a point of accuracy."""
-    least = min(_LEAST_CHANCE, max(probability for probability, _ in ranked))
-    return [(probability, entry) for probability, entry in ranked if probability >= least]
+    """The rest are mostly the best one turned round. They hold a tenth of a point of accuracy.
+
+    If the best calls into another file, its rivals stay: the user may mean one of those functions.
+    """
+    most, best = max(ranked, key=lambda pair: pair[0])
+    least = min(_LEAST_CHANCE, most)
+    return [(p, entry) for p, entry in ranked if p >= least or (best.origin and entry.origin)]
 
 
 def count_in_reach(best_first: list[Checked], ranker: Ranker) -> int:
