@@ -7,10 +7,9 @@
 import ast
 import re
 from collections.abc import Container, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-from contextor.document.page import DEFINITIONS, Page, statements_in
+from contextor.document.page import DEFINITIONS, Page, statements_in, while_it_lives
 from contextor.retrieval.terms import text_terms
 
 _LEAST_SHARE = 0.5  # Of a name's words, that the comment has.
@@ -82,7 +81,7 @@ def _member(statement: ast.stmt, page: Page) -> str:
     return page.header(statement).removesuffix(":") if is_public else ""
 
 
-@lru_cache(maxsize=4)
+@while_it_lives
 def _named_in(scope: ast.AST) -> list[_Named]:
     """A class also has what its methods assign to `self`, where they first do."""
     found: list[tuple[str, ast.stmt]] = []

@@ -9,12 +9,11 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from contextor.checks.libraries import LIBRARIES
 from contextor.checks.names import BUILTINS, bound_names
-from contextor.document.page import DEFINITIONS, span_of, statements_in
+from contextor.document.page import DEFINITIONS, span_of, statements_in, while_it_lives
 
 _REACH, _MOST = 40, 3  # Lines, and names.
 # A notebook or a framework gives these their values.
@@ -87,7 +86,7 @@ def _other_branches(holder: ast.stmt, line: int) -> Iterator[int]:
             yield from range(branch[0].lineno - 1, span_of(branch[-1]).stop)
 
 
-@lru_cache(maxsize=4)
+@while_it_lives
 def _own_names(scope: ast.AST) -> set[str]:
     """With those that its functions declare global."""
     names = {a.arg for a in ast.walk(getattr(scope, "args", ast.Pass())) if isinstance(a, ast.arg)}
@@ -96,7 +95,7 @@ def _own_names(scope: ast.AST) -> set[str]:
     return names | {n for s in statements_in(scope) if isinstance(s, ast.Global) for n in s.names}
 
 
-@lru_cache(maxsize=4)
+@while_it_lives
 def _uses(owner: ast.AST) -> _Uses:
     reads, bindings = [], defaultdict[str, list[int]](list)
     for node, line, is_later in _nodes(owner):

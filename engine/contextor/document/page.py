@@ -7,11 +7,14 @@ its lines is treated as missing.
 
 import ast
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 from contextor.context.lines import indent_of
 
+Result = TypeVar("Result")
 INDENT = "    "
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _HEADED = (*DEFINITIONS, ast.For, ast.AsyncFor, ast.With, ast.AsyncWith)
@@ -75,6 +78,18 @@ class Page:
         """On one line."""
         span = span_of(statement)
         return " ".join(line.strip() for line in self.lines[span.start : span.stop][:20])
+
+
+def while_it_lives(read: Callable[[ast.AST], Result]) -> Callable[[ast.AST], Result]:
+    """Remembers what is read from a node. An ordinary cache would keep whole files' trees alive."""
+    results: WeakKeyDictionary[ast.AST, Result] = WeakKeyDictionary()
+
+    def remembered(node: ast.AST) -> Result:
+        if node not in results:
+            results[node] = read(node)
+        return results[node]
+
+    return remembered
 
 
 def span_of(statement: ast.stmt | ast.ExceptHandler) -> range:
