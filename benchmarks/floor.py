@@ -53,7 +53,7 @@ def main() -> None:
         request = read(text, text.count("\n"))
         assert request
         with Counting() as counting:
-            pipeline.suggest(request, 5)
+            pipeline.suggest(request, 5, None, ["seq2tree", "recipes", "workspace"])
         counted.append(counting.counts)
     median = {name: statistics.median(each[name] for each in counted) for name in counted[0]}
     product = Int8Linear(torch.randn(4096, 2048), None)
