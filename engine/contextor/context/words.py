@@ -26,6 +26,7 @@ _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven tw
 NUMBER_WORDS = _NUMBER_WORDS.split()
 # Only escapes that people mean as escapes: `\d` is a pattern, and `C:\new` a path.
 _ESCAPED = re.compile(r"""(?![A-Za-z]:\\[^\\])(?:[^\\]|\\[ntr0xu\\'"])*""")
+_CLAUSE_END = re.compile(r"(?:[,;]| and| then)+ ")
 
 
 class Word(NamedTuple):
@@ -53,6 +54,10 @@ def split_words(comment: str) -> list[Word]:
         elif unicodedata.category(match[0][0]) not in ("So", "Mn", "Cf") or match[0] == "°":
             words.append(Word("word", match[0]))  # But not an emoji, which asks for nothing.
     return words
+
+
+def clause_count(comment: str) -> int:
+    return len(_CLAUSE_END.split(comment))
 
 
 def name_words(name: str) -> list[str]:

@@ -120,6 +120,11 @@ def respaced(line: str, unit: str) -> str:
     return (indent.replace(unit, INDENT).expandtabs(len(INDENT)) + line[len(indent) :]).rstrip()
 
 
+def level_of(indent: str, unit: str) -> int:
+    """In steps of four spaces, rounded up."""
+    return -(-len(respaced(indent + "#", unit)[:-1]) // len(INDENT))
+
+
 def _children(node: ast.AST) -> Iterator[ast.stmt]:
     for name in _BLOCKS:
         for child in getattr(node, name, ()):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from contextor.checks.names import BUILTINS
 from contextor.context.request import Request
 from contextor.context.symbols import Scope
+from contextor.context.words import clause_count
 from contextor.grammar.permissions import Allow
 from contextor.grammar.tokens import is_identifier
 
@@ -39,7 +40,6 @@ _SIGNATURE = re.compile(
     r"|(?!(?:i|ha|a|hold|equal|get|contain)s )\w+s )"
 )
 _NOT_PLAIN = re.compile(r"async|class|context manager|decorated|cache\b|memoi|@")
-_CLAUSE_END = re.compile(r"(?:[,;]| and| then)+ ")
 _REPEATING = re.compile(
     r"(?i)\b(loop\w*|iterat\w+|go (through|over)|walk|for (each|every)|while|until|keep \w+ing"
     r"|retry\w*|repeat\w*|try|catch|except|otherwise|else|then|line by line|one by one)\b"
@@ -77,7 +77,7 @@ def asked_by(request: Request) -> Asked:
         definition,
         may_define,
         name * (name.islower() and not _NOT_PLAIN.search(text)),
-        len(_CLAUSE_END.split(text)),
+        clause_count(text),
         frozenset(names | {w.text.strip("*") for w in mentions.words if w.kind == "string"}),
         may_define or bool(is_whole and _REPEATING.search(text)),
         bool(_PRINTING.search(text)),

@@ -13,7 +13,7 @@ from contextor.context.callables import Definition
 from contextor.context.lines import is_code
 from contextor.context.place import FUNCTIONS
 from contextor.context.request import Request
-from contextor.document.page import INDENT, respaced
+from contextor.document.page import INDENT, level_of, respaced
 from contextor.language_model.distractions import distracting_lines
 
 _LONGEST_LINE, _LONGEST_DOCSTRING = 240, 1200
@@ -48,7 +48,7 @@ def build_prompt(
     def line(number: int) -> str:
         return respaced(place.lines[number][:_LONGEST_LINE], request.style.indent_unit)
 
-    level = -(-len(respaced(place.indent + "#", request.style.indent_unit)[:-1]) // len(INDENT))
+    level = level_of(place.indent, request.style.indent_unit)
     end, asking = _asking_lines(request, level)
     statements = [node for node in ast.walk(place.module) if isinstance(node, ast.stmt)]
     far = {n: _abridged(line(n)) for n in _needed_lines(request, statements) if n < end}

@@ -10,11 +10,11 @@ import ast
 import re
 from collections.abc import Sequence
 
+from contextor.document.page import DEFINITIONS
 from contextor.language_model.asking import Asked
 from contextor.language_model.steering import DEFINING
 
 _MOST_STEPS, _MOST_BLOCK_STEPS = 4, 6
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _CONTAINERS = ("list", "dict", "set", "defaultdict", "Counter", "deque", "float", "OrderedDict")
 _LOOPS = ("for", "while", "with", "try", "if")
 
@@ -46,7 +46,7 @@ def is_met(written: Sequence[ast.stmt], has_gap: bool, next_word: str, asked: As
         return bool(steps or has_assigned) and (not asked.printing or (has_gap and _prints(steps)))
     if not steps:
         return has_assigned and next_word == "#" and not asked.block
-    if isinstance(steps[-1], (*_DEFINITIONS, ast.Return, ast.Raise)):
+    if isinstance(steps[-1], (*DEFINITIONS, ast.Return, ast.Raise)):
         return True
     if asked.block and next_word in _LOOPS and not any(hasattr(s, "body") for s in steps):
         return False

@@ -10,11 +10,11 @@ from contextor.candidate import Checked
 from contextor.checks.names import bound_names
 from contextor.context.place import FUNCTIONS
 from contextor.context.request import Request
+from contextor.context.words import clause_count
 from contextor.ranking.silence import next_statement, repeats
 from contextor.retrieval.terms import text_terms
 
 _COMPARED = ("likelihood", "value_likelihood", "unasked_likelihood", "review", "similarity")
-_CLAUSE_END = re.compile(r"(?:[,;]| and| then)+ ")
 _TOKEN = re.compile(r"\w+|\S")
 
 
@@ -48,7 +48,7 @@ def file_evidence(request: Request, shown: str, related: str, entry: Checked) ->
         "is_return": isinstance(last, ast.Return),
         "prints": "print(" in code,
         "new_imports": len(entry.finished.imports),
-        "clauses": len(_CLAUSE_END.split(request.comment.text)),
+        "clauses": clause_count(request.comment.text),
         "log_words": math.log1p(len(request.mentions.words)),
         "log_lines": math.log(min(len(request.place.lines), 200)),
         "in_function": isinstance(request.place.owner, FUNCTIONS),

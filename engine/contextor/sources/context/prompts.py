@@ -7,7 +7,7 @@ from pathlib import Path
 
 from contextor.context.lines import plain_lines
 from contextor.context.request import Request
-from contextor.document.page import INDENT, Page, respaced
+from contextor.document.page import Page, level_of
 from contextor.index.project import project_of
 from contextor.sources.context.prompt import Prompt, Site, Sizes, build_prompt
 from contextor.workspace.index import Workspace
@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 def prompt_for(request: Request, workspace: Workspace, meant: Sequence[str] = ()) -> Prompt:
     """From the workspace's files as they are now."""
     unit, place = request.style.indent_unit, request.place
-    level = -(-len(respaced(place.indent + "#", unit)[:-1]) // len(INDENT))
+    level = level_of(place.indent, unit)
     page = Page(plain_lines(request.text), place.module, unit)
     path, comment = str(request.path or ""), request.comment.text
     site = Site(page, request.gap, request.holders, level, comment, path, request.is_for_a_body)

@@ -13,7 +13,7 @@ from contextor.context.compiling import parse_quietly
 from contextor.context.lines import indent_of, plain_lines
 from contextor.context.style import read_style
 from contextor.context.syntax import parse
-from contextor.document.page import DEFINITIONS, INDENT, Page, holders_of, respaced
+from contextor.document.page import DEFINITIONS, INDENT, Page, holders_of, level_of, respaced
 from contextor.index.related import Project, Shelf
 from contextor.index.statements import statements_of
 from contextor.sources.context.prompt import Site
@@ -105,7 +105,7 @@ def _site(spot: _Spot, page: Page, path: Path, rng: random.Random) -> Site:
         comment = hint_for(answer[0], "".join(page.lines[max(start - 25, 0) : start]), rng)
     elif rng.random() < 0.4:
         comment = comment[:1].lower() + comment[1:].rstrip(".")
-    level = -(-answer[0].col_offset // len(INDENT))
+    level = level_of(" " * answer[0].col_offset, INDENT)
     return Site(page, gap, holders, level, comment, str(path), kind == BODIES)
 
 
